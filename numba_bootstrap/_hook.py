@@ -1,0 +1,87 @@
+"""An import hook that runs callbacks around a module's execution, and finds nothing by itself."""
+
+from __future__ import annotations
+
+import sys
+from _thread import get_ident
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+    Callback = Callable[[ModuleType], object]
+
+
+class ImportHook:
+    """A finder for `sys.meta_path`. A watched name that ends in "*" covers a package's modules."""
+
+    def __init__(self) -> None:
+        self.finding: dict[str, Callable[[], object]] = {}
+        self._watchers: dict[str, list[tuple[str, Callback]]] = {}
+        self._asking: set[tuple[int, str]] = set()
+
+    def watch(self, name: str, event: str, callback: Callback) -> None:
+        """Call back "before" the module executes, "after" it has, or "finally" in either case."""
+        self._watchers.setdefault(name, []).append((event, callback))
+
+    def fire(self, event: str, name: str, module: ModuleType) -> None:
+        """Run the callbacks for one event, in the order of their registration."""
+        for watched, callback in self._watching(name):
+            if watched == event:
+                callback(module)
+
+    def _watching(self, name: str) -> list[tuple[str, Callback]]:
+        family = name.rpartition(".")[0] + ".*"
+        return self._watchers.get(name, []) + self._watchers.get(family, [])
+
+    def remove(self) -> None:
+        """Stop watching, also for modules that are found but not yet executed."""
+        self._watchers.clear()
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """Ask the other finders, and wrap the loader that they give."""
+        key = (get_ident(), name)
+        # numba-cuda's finder asks every finder in its turn, this one included.
+        if not self._watching(name) or key in self._asking:
+            return None
+        self._asking.add(key)
+        try:
+            if name in self.finding:
+                self.finding[name]()
+            for finder in list(sys.meta_path):
+                spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+                if spec is not None:
+                    if hasattr(spec.loader, "exec_module"):
+                        spec.loader = _Loader(self, spec)  # type: ignore[assignment]
+                    return spec
+            return None
+        finally:
+            self._asking.discard(key)
+
+
+class _Loader:
+    """Stands in for the real loader until the module executes, and leaves no trace on it."""
+
+    def __init__(self, hook: ImportHook, spec: ModuleSpec) -> None:
+        self._hook = hook
+        self._spec = spec
+        self._loader: Any = spec.loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__loader__ = self._spec.loader = self._loader
+        self._hook.fire("before", self._spec.name, module)
+        try:
+            self._loader.exec_module(module)
+        finally:
+            self._hook.fire("finally", self._spec.name, module)
+        self._hook.fire("after", self._spec.name, module)

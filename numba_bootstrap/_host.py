@@ -1,0 +1,143 @@
+"""Facts about the process and the machine, as one value that tests can construct.
+
+This module is on the import path, so it imports only what Python has loaded at start-up.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+
+def clean(value: str) -> str:
+    """Strip the spaces and quotes that people type around a value."""
+    value = value.strip()
+    while len(value) > 1 and value[0] in "\"'" and value[-1] == value[0]:
+        value = value[1:-1].strip()
+    return value.strip('"')  # cmd.exe turns a closing \" into a lone quote
+
+
+class Host:
+    """The platform, the variables and the Python environment. System paths lie under `root`."""
+
+    def __init__(
+        self,
+        *,
+        environ: Mapping[str, str],
+        prefix: str,
+        path: Sequence[str] = (),
+        base_prefix: str = "",
+        executable: str = "python",
+        platform: str = "linux",
+        machine: str = "x86_64",
+        root: str = "/",
+        runs_pth_files: bool = True,
+    ) -> None:
+        self.environ = dict(environ)
+        self.prefix = prefix
+        self.path = tuple(path)
+        self.base_prefix = base_prefix or prefix
+        self.executable = executable
+        self.platform = platform
+        self.windows = platform == "win32"
+        self.machine = machine
+        self.root = root
+        self.runs_pth_files = runs_pth_files
+
+    @classmethod
+    def current(cls) -> Host:
+        """Read the facts of this process."""
+        if sys.platform == "win32":
+            machine = "aarch64" if "ARM64" in sys.version else "x86_64"
+        else:
+            machine = os.uname().machine
+        return cls(
+            environ=os.environ,
+            prefix=sys.prefix,
+            path=_import_path(),
+            base_prefix=sys.base_prefix,
+            executable=sys.executable,
+            platform=sys.platform,
+            machine=machine,
+            runs_pth_files=not sys.flags.no_site,
+        )
+
+    def get(self, name: str) -> str:
+        """A variable's value as it was meant; empty where it is unset."""
+        return clean(self.environ.get(name, ""))
+
+    def get_paths(self, name: str) -> list[str]:
+        """The absolute paths in a variable. Relative and empty entries are never followed."""
+        whole = self.get(name)
+        raw = self.environ.get(name, "")
+        # Quotes may stand around the whole list or around each entry, and a path may hold ":".
+        single = os.path.isabs(whole) and os.path.exists(whole)
+        entries = [whole] if single else (raw if '"' in whole else whole).split(os.pathsep)
+        paths = (self._expand(clean(entry)) for entry in entries)
+        return [os.path.normpath(path) for path in paths if os.path.isabs(path)]
+
+    def _expand(self, path: str) -> str:
+        """Expand what a shell would have, for a value that came from an IDE or a service file."""
+        if os.path.isabs(path) and os.path.exists(path):
+            return path
+        if path[:2] in ("~", "~/", "~\\"):
+            return (self.get("HOME") or self.get("USERPROFILE") or "~") + path[1:]
+        if "$" in path or "%" in path:
+            for name in sorted(self.environ, key=len, reverse=True):
+                for form in (f"${{{name}}}", f"${name}", f"%{name}%"):
+                    path = path.replace(form, self.environ[name])
+        return path
+
+    def system(self, path: str) -> str:
+        """An absolute POSIX path of the system, such as /usr/local/cuda."""
+        return os.path.join(self.root, path.lstrip("/"))
+
+    def locate(self, relative: str) -> str:
+        """The first place on Python's path that has this file or folder; else empty."""
+        for folder in self.path:
+            candidate = os.path.join(folder, *relative.split("/"))
+            if os.path.exists(candidate):
+                return candidate
+        return ""
+
+    def package(self, name: str) -> str:
+        """The folder that a package would be imported from; empty where there is none."""
+        return os.path.dirname(self.locate(f"{name}/__init__.py"))
+
+    def which(self, program: str) -> list[str]:
+        """Every program of this name on PATH, in order."""
+        endings = (".exe", ".bat") if self.windows else ("",)
+        files = (os.path.join(d, program + end) for d in self.get_paths("PATH") for end in endings)
+        return [file for file in files if os.path.isfile(file)]
+
+    @property
+    def wsl(self) -> bool:
+        """Whether this Linux runs inside Windows, a container there included."""
+        if self.windows:
+            return False
+        try:
+            with open(self.system("/proc/sys/kernel/osrelease"), "rb") as file:
+                if b"microsoft" in file.read().lower():
+                    return True
+        except OSError:
+            pass
+        return any(os.path.exists(self.system(p)) for p in ("/dev/dxg", "/usr/lib/wsl/lib"))
+
+
+def _import_path() -> list[str]:
+    """sys.path, less the current directory where it is there only for being current."""
+    try:
+        cwd = os.getcwd()
+    except OSError:
+        cwd = ""
+    meant = (
+        os.path.basename(cwd) in ("site-packages", "dist-packages")
+        or os.path.isfile(os.path.join(cwd, "numba", "__init__.py"))
+        or cwd in os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    )
+    folders = (os.path.normpath(p) for p in sys.path if isinstance(p, str) and os.path.isabs(p))
+    return [folder for folder in dict.fromkeys(folders) if meant or folder != cwd]

@@ -1,0 +1,74 @@
+"""Environment variables that are ours: set, marked for child processes, and taken back."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# A child inherits our variables, and must not take them for the user's: it may run in another
+# environment. So NAME=value comes with BOOTSTRAP_SET_NAME=value. The mark avoids the prefix
+# NUMBA_, since any change to such a variable makes Numba reload its configuration.
+MARK = "BOOTSTRAP_SET_"
+
+# Variables that `numba.config` has read by the time that `numba` is imported.
+_CONFIG = {
+    "NUMBA_CUDA_USE_NVIDIA_BINDING": ("CUDA_USE_NVIDIA_BINDING", lambda v: int(v == "1")),
+    "NUMBA_CAPTURED_ERRORS": ("CAPTURED_ERRORS", lambda v: v or "old_style"),
+}
+
+
+class Variables:
+    """The variables that this process has changed."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, str] = {}
+        self._before: dict[str, str | None] = {}
+
+    def drop_inherited(self) -> None:
+        """Forget what a parent process decided, so that this one decides for itself."""
+        for mark in [name for name in os.environ if name.startswith(MARK)]:
+            name = mark[len(MARK) :]
+            value = os.environ[mark]
+            self._change(mark, None)
+            if os.environ.get(name) == value:
+                self._change(name, None)
+
+    def set(self, name: str, value: str) -> None:
+        """Set a variable and mark it as ours, unless it has that value already."""
+        if os.environ.get(name) != value:
+            self._change(name, value)
+            self._change(MARK + name, value)
+            self.values[name] = value
+
+    def set_aside(self, name: str) -> None:
+        """Remove a variable whose value cannot work."""
+        self._change(name, None)
+
+    def undo(self) -> None:
+        """Restore every variable, except those that the user has set since."""
+        for name, value in self._before.items():
+            ours = self.values.get(name[len(MARK) :] if name.startswith(MARK) else name)
+            if os.environ.get(name) == ours:
+                _write(name, value)
+        self._before.clear()
+        self.values.clear()
+
+    def _change(self, name: str, value: str | None) -> None:
+        self._before.setdefault(name, os.environ.get(name))
+        _write(name, value)
+
+
+def _write(name: str, value: str | None) -> None:
+    """Change the environment, and Numba's view of it, without making Numba reload."""
+    config = sys.modules.get("numba.core.config")
+    seen = getattr(getattr(config, "_env_reloader", None), "old_environ", {})
+    for environ in (os.environ, seen) if name.startswith("NUMBA_") else (os.environ,):
+        if value is None:
+            environ.pop(name, None)
+        else:
+            environ[name] = value
+    # Once the CUDA target has loaded, its binding is fixed, and the setting must agree with it.
+    fixed = "BINDING" in name and "numba.cuda.cudadrv.driver" in sys.modules
+    if name in _CONFIG and hasattr(config, _CONFIG[name][0]) and not fixed:
+        attribute, parse = _CONFIG[name]
+        setattr(config, attribute, parse(value))  # type: ignore[no-untyped-call]
