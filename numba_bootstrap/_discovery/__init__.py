@@ -1,0 +1,1 @@
+"""What is installed, and where: facts read from files, with no choice made among them."""

@@ -1,0 +1,118 @@
+"""Looking at files without ever raising: listings, patterns, and whether a library can load."""
+
+from __future__ import annotations
+
+import os
+import re
+import struct
+from fnmatch import fnmatchcase
+from typing import Tuple
+
+from .. import _log
+from .._host import Host
+
+Version = Tuple[int, ...]
+
+_ELF_MACHINES = {"x86_64": 62, "aarch64": 183, "ppc64le": 21}
+_PE_MACHINES = {"x86_64": 0x8664, "aarch64": 0xAA64}
+
+
+def numbers(text: str) -> Version:
+    """The numbers in a name, to sort by version: (12, 4) for "cuda-12.4"."""
+    return tuple(map(int, re.findall(r"[0-9]{1,9}", text)))
+
+
+def dotted(version: Version | None) -> str:
+    """A version as people write it."""
+    return ".".join(map(str, version)) if version else "(version unknown)"
+
+
+def listdir(folder: str) -> list[str]:
+    """A folder's entries, sorted; none where it cannot be read."""
+    try:
+        names = sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        names = []
+    _log.debug("looked in %s: %d entries", folder, len(names))
+    return names
+
+
+def read(path: str, limit: int = -1) -> bytes:
+    """A regular file's bytes; none where it cannot be read."""
+    try:
+        if os.path.isfile(path):  # opening a pipe would block
+            with open(path, "rb") as file:
+                return file.read(limit)
+    except OSError:
+        pass
+    return b""
+
+
+def read_text(*parts: str) -> str:
+    """A regular file's text; none where it cannot be read."""
+    return read(os.path.join(*parts)).decode("utf-8", "replace")
+
+
+def expand(root: str, pattern: str) -> list[str]:
+    """What exists under `root` and matches a pattern with "/" and "*", newest version first.
+
+    Unlike with `glob`, `root` is taken literally, whatever brackets it holds.
+    """
+    paths = [root]
+    for part in filter(None, pattern.split("/")):
+        if "*" in part:
+            start = part.partition("*")[0]
+            paths = [
+                os.path.join(path, name)
+                for path in paths
+                for name in sorted(
+                    (n for n in listdir(path) if n.startswith(start) and fnmatchcase(n, part)),
+                    key=numbers,
+                    reverse=True,
+                )
+            ]
+        else:
+            paths = [os.path.join(path, part)for path in paths]
+    return [path for path in paths if os.path.lexists(path)]
+
+
+def same_file(first: str, second: str) -> bool:
+    """Whether two paths lead to one file."""
+    try:
+        return os.path.samefile(first, second)
+    except (OSError, ValueError):
+        return False
+
+
+def ancestors(path: str, levels: int) -> list[str]:
+    """The path itself, and this many of the folders above it."""
+    paths = [path]
+    for _ in range(levels):
+        paths.append(os.path.dirname(paths[-1]))
+    return list(dict.fromkeys(paths))
+
+
+def defect(host: Host, path: str, library: bool = True) -> str:
+    """Why this file cannot be used; empty where it can."""
+    head = read(path, 1024)
+    if not head:
+        if not os.path.exists(path):
+            return "is a dangling link" if os.path.islink(path) else "does not exist"
+        return "is empty or unreadable"
+    if not library:
+        return ""
+    if "stubs" in os.path.realpath(path).split(os.sep)[-2:]:
+        return "is a stub"
+    try:
+        if host.windows and head.startswith(b"MZ"):
+            (header,) = struct.unpack_from("<I", head, 0x3C)
+            (machine,) = struct.unpack_from("<H", head, header + 4)
+            native = machine == _PE_MACHINES.get(host.machine, machine)
+        elif not host.windows and head.startswith(b"\x7fELF"):
+            (machine,) = struct.unpack_from("<H", head, 18)
+            native = head[4] == 2 and machine == _ELF_MACHINES.get(host.machine, machine)
+        else:
+            return "is not a library of this system"
+    except struct.error:
+        return "is cut short"
+    return "" if native else "is built for another architecture"

@@ -1,0 +1,50 @@
+"""Installed packages and their versions, from file names alone: nothing is imported."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from .._host import Host
+from .files import Version, listdir, numbers, read_text
+
+
+class Package(NamedTuple):
+    """An installed distribution, and the folder that holds its metadata."""
+
+    version: str
+    metadata: str
+
+
+def in_folder(folder: str) -> dict[str, Package]:
+    """The distributions in one folder of Python's path, by their normalised names."""
+    found: dict[str, Package] = {}
+    for entry in listdir(folder):
+        if entry.endswith((".dist-info", ".egg-info")) and "-" in entry[:-9].rstrip("."):
+            name, version = entry.rpartition(".")[0].split("-")[:2]
+            key = name.lower().replace("_", "-").replace(".", "-")
+            if key not in found or numbers(version) > numbers(found[key].version):
+                found[key] = Package(version, os.path.join(folder, entry))
+    return found
+
+
+def installed(host: Host) -> dict[str, Package]:
+    """Every distribution that Python can import. The first on the path wins."""
+    found: dict[str, Package] = {}
+    for folder in reversed(host.path):
+        found.update(in_folder(folder))
+    return found
+
+
+def in_conda(prefix: str) -> dict[str, str]:
+    """The versions of a conda environment's packages; none where it is no such thing."""
+    entries = (name.rsplit("-", 2) for name in listdir(os.path.join(prefix, "conda-meta")))
+    return {entry[0]: entry[1] for entry in entries if len(entry) == 3}
+
+
+def torch_build(host: Host, platform: str) -> Version | None:
+    """The version of "cuda" or "hip" that torch was built for, if it was."""
+    source = read_text(host.locate("torch/version.py"))
+    match = re.search(rf"^{platform}\b.*= *['\"]([0-9.]+)", source, re.MULTILINE) if source else None
+    return numbers(match.group(1))[:2] if match else None

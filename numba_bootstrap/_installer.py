@@ -1,0 +1,58 @@
+"""This environment's own installer, and its commands as a person would type them."""
+
+from __future__ import annotations
+
+import os
+
+from ._discovery import packages
+from ._discovery.files import read_text
+from ._finding import Finding, Install
+from ._host import Host
+
+_PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:+@")
+
+
+def command(host: Host, install: Install) -> list[str]:
+    """The arguments that install these packages: with conda, uv or pip."""
+    if install.conda and "numba" in packages.in_conda(host.prefix):
+        return [_conda(host), "install", "-y", "-p", host.prefix, "-c", "conda-forge", *install.conda]
+    if not install.pip:
+        return []
+    made_by_uv = "\nuv = " in read_text(host.prefix, "pyvenv.cfg")
+    if made_by_uv and (host.which("uv") or not host.package("pip")):
+        return ["uv", "pip", "install", "--python", host.executable, *install.pip]
+    return [host.executable, "-m", "pip", "install", *install.pip]
+
+
+def _conda(host: Host) -> str:
+    """The tool that made the environment, as its history tells, if it is at hand."""
+    history = read_text(host.prefix, "conda-meta", "history")
+    tools = sorted(("micromamba", "mamba", "conda"), key=lambda tool: tool not in history)
+    for tool in tools:
+        if host.which(tool):
+            return tool
+        for path in host.get_paths("CONDA_EXE") + host.get_paths("MAMBA_EXE"):
+            if os.path.basename(path).startswith(tool):
+                return path
+    return tools[0] if history else "conda"
+
+
+def typed(host: Host, arguments: list[str]) -> str:
+    """A command, quoted for this platform's shell."""
+
+    def quote(word: str) -> str:
+        if word and set(word) <= _PLAIN | set("\\" if host.windows else ""):
+            return word
+        if host.windows or not set(word) & set('"$`\\!'):
+            return f'"{word}"'
+        return "'" + word.replace("'", "'\\''") + "'"
+
+    return " ".join(map(quote, arguments))
+
+
+def with_install(host: Host, finding: Finding, install: Install | None) -> Finding:
+    """The finding, with an install as its cure. A cure that it had becomes the second way out."""
+    arguments = command(host, install) if install else []
+    if not arguments:
+        return finding
+    return finding._replace(fix=typed(host, arguments), alternative=finding.fix, install=install)

@@ -1,0 +1,210 @@
+"""The CUDA plan: one toolkit that fits the driver, the GPU, Numba and torch."""
+
+from __future__ import annotations
+
+import os
+from typing import Mapping, NamedTuple
+
+from .._discovery.cuda import PIN, SETTINGS
+from .._discovery.files import Version, same_file
+from .._discovery.toolkit import Piece
+from . import stock
+from .facts import Facts, knows_gpu, ptx
+
+_ORIGINS = (*SETTINGS, "pip", "torch", "conda", "system", "loader", "triton", "driver")
+
+
+class Plan(NamedTuple):
+    """The pieces to use, and what it takes for the driver to accept their output."""
+
+    pieces: Mapping[str, Piece]
+    reason: str = ""  # why this libNVVM
+    losers: tuple[tuple[Piece, str], ...] = ()
+    stock: Mapping[str, Piece] = {}
+    assembler: Piece | None = None  # an nvJitLink to use in place of the driver's linker
+    ptx_limit: Version = ()  # the version to lower newer PTX to
+    lto: bool = True
+
+    @property
+    def nvjitlink(self) -> Version:
+        """The version of the nvJitLink that Numba links with by itself, if it does."""
+        return self.pieces["nvjitlink"].version if "nvjitlink" in self.pieces else ()
+
+    def is_stock(self, kind: str) -> bool:
+        """Whether this piece is the one that Numba would take by itself."""
+        return kind in self.pieces and self.pieces[kind] == self.stock.get(kind)
+
+
+def choose(facts: Facts) -> Plan:
+    """Make the plan. Where nothing fits, it keeps the best misfit, which can still write PTX."""
+    own = stock.picks(facts)
+    linker = _linker(facts, own)
+    nvjitlink = linker.version if linker else ()
+    if facts.inventory.pinned:
+        own = {}
+    ranked = sorted(_of_kind(facts, "nvvm", True), key=lambda p: _rank(facts, own, p))
+    ranked = [p for i, p in enumerate(ranked) if not any(_same(p, q) for q in ranked[:i])]
+    objections = {
+        p: p.defect or facts.unfit(p.version) or facts.too_new(p.version, nvjitlink) for p in ranked
+    }
+    candidates = [p for p in ranked if not p.defect]
+    candidates = [p for p in candidates if same_file(p.path, facts.loaded)] or candidates
+    if facts.strict:
+        candidates = [p for p in candidates if p.origin != "driver"]
+
+    def standing(piece: Piece) -> int:
+        if facts.unfit(piece.version):
+            return 4
+        if piece.origin == "driver":
+            return 2
+        if not objections[piece]:
+            return 0
+        return 1 if not linker and _assembler(facts, piece) else 3
+
+    pieces = {"nvjitlink": linker} if linker else {}
+    nvvm = min(candidates, key=standing, default=None)
+    reason = "" if nvvm is None else _reason(facts, own, nvvm)
+    losers = tuple(
+        (p, objections[p] or ("is a last resort" if p.origin == "driver" else "comes later in order"))
+        for p in ranked
+        if p != nvvm
+    )
+    if nvvm is None:
+        return Plan(pieces, reason, losers, own)
+    pieces.update(_companions(facts, own, nvvm))
+    plan = Plan(pieces, reason, losers, own)
+    return _fit_to_linker(facts, plan) if standing(nvvm) < 4 else plan
+
+
+def _same(first: Piece, second: Piece) -> bool:
+    return first.path == second.path or same_file(first.path, second.path)
+
+
+def _of_kind(facts: Facts, kind: str, with_defects: bool = False) -> list[Piece]:
+    return [
+        piece._replace(version=facts.driver.cuda) if piece.origin == "driver" else piece
+        for piece in facts.inventory.pieces
+        if piece.kind == kind
+        and (with_defects or not piece.defect)
+        and (piece.origin == PIN or not facts.inventory.pinned or kind == "nvjitlink")
+    ]
+
+
+def _stock_is_whole(facts: Facts, own: Mapping[str, Piece]) -> bool:
+    runtime = "nvrtc" if facts.target.needs_nvrtc else "cudart"
+    return all(kind in own for kind in ("nvvm", "libdevice", runtime))
+
+
+def _newest_first(piece: Piece) -> Version:
+    return tuple(-number for number in (*piece.version, 0, 0)[:2])
+
+
+def _rank(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> tuple[object, ...]:
+    kinds = {p.kind for p in facts.inventory.pieces if p.root == nvvm.root and not p.defect}
+    series = facts.inventory.torch or facts.target.uses_bindings and facts.target.bindings or ()
+    return (
+        not (nvvm == own.get("nvvm") and _stock_is_whole(facts, own)),
+        nvvm.origin not in SETTINGS,
+        os.path.basename(nvvm.path) == "nvvm.dll",  # a copy goes stale
+        "libdevice" not in kinds,
+        not all(knows_gpu(nvvm.version, gpu.capability) for gpu in facts.driver.gpus),
+        nvvm.version[:1] != series[:1],
+        _ORIGINS.index(nvvm.origin),
+        nvvm.version != facts.inventory.torch,
+        _newest_first(nvvm),
+    )
+
+
+def _reason(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> str:
+    if nvvm == own.get("nvvm") and _stock_is_whole(facts, own):
+        return "it is first in Numba's own order"
+    if nvvm.origin in SETTINGS:
+        return f"{nvvm.origin} names it"
+    if nvvm.origin == "driver":
+        return "no toolkit's libNVVM fits"
+    if nvvm.version[:1] == (facts.inventory.torch or (0,))[:1]:
+        return "it matches torch"
+    if nvvm.origin in ("pip", "conda"):
+        return "it belongs to this environment"
+    return "it is the system's newest that fits"
+
+
+def _linker(facts: Facts, own: Mapping[str, Piece]) -> Piece | None:
+    """The nvJitLink that the target links with. Below 12.3 it uses the driver's linker."""
+    if not facts.target.uses_nvjitlink or "nvjitlink" not in own:
+        return None
+    driver = facts.driver.cuda
+
+    def unusable(piece: Piece) -> bool:
+        return bool(facts.unfit(piece.version)) or bool(driver) and piece.version[:1] > driver[:1]
+
+    linker = min([own["nvjitlink"], *_of_kind(facts, "nvjitlink")], key=unusable)
+    return linker if linker.version >= (12, 3)[: len(linker.version)] else None
+
+
+def _assembler(facts: Facts, nvvm: Piece) -> Piece | None:
+    """An nvJitLink that reads this libNVVM's PTX and writes code that the driver loads."""
+    able = [
+        piece
+        for piece in _of_kind(facts, "nvjitlink")
+        if piece.version[:1] == facts.driver.cuda[:1] and piece.version >= nvvm.version
+    ]
+    # The newest is never older than torch's, which must not find an older one loaded.
+    return None if facts.target.needs_nvrtc else min(able, key=_newest_first, default=None)
+
+
+def _companions(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> dict[str, Piece]:
+    """The rest of the toolkit: stock's, where that works; else from beside libNVVM."""
+    as_stock = nvvm == own.get("nvvm") and _stock_is_whole(facts, own)
+    torch = facts.inventory.torch or ()
+    chosen = {"nvvm": nvvm}
+    for kind in ("libdevice", "cudart", "nvrtc", "builtins", "headers", "cudadevrt", "cublas"):
+        anchor = chosen.get("nvrtc", nvvm) if kind in ("builtins", "headers") else nvvm
+        series = anchor.version[:1]
+        if kind == "nvrtc" and facts.target.needs_nvrtc and facts.target.uses_bindings:
+            series = facts.target.bindings[:1] or series
+        elif anchor.origin == "driver":
+            series = torch[:1] or series
+        options = [p for p in _of_kind(facts, kind) if kind != "nvrtc" or not facts.unfit(p.version)]
+        if as_stock and kind != "builtins" and own.get(kind) in options:
+            chosen[kind] = own[kind]
+            continue
+        if kind == "builtins":
+            options = [p for p in options if os.path.dirname(p.path) == os.path.dirname(anchor.path)]
+        elif kind in ("cudart", "cudadevrt") and series:
+            options = [p for p in options if p.version[:1] in (series, ())]
+        if facts.strict:
+            options = [p for p in options if p.origin != "triton"]
+        keys = {
+            p: (
+                p.origin != "NUMBAPRO_LIBDEVICE" or kind != "libdevice",
+                p.origin == "triton",
+                p.version[:1] != series,
+                # torch would bind to our library, which has the same name as its own.
+                kind in ("cudart", "nvrtc", "cublas") and p.version[:1] == torch[:1] and p.version < torch,
+                p.root != anchor.root,
+                bool(facts.too_new(p.version)),
+                _ORIGINS.index(p.origin),
+                _newest_first(p),
+            )
+            for p in options
+        }
+        if options:
+            chosen[kind] = min(options, key=keys.__getitem__)
+    return chosen
+
+
+def _fit_to_linker(facts: Facts, plan: Plan) -> Plan:
+    """Add what it takes for the linker to accept the output of libNVVM and of NVRTC."""
+    nvvm, nvrtc = plan.pieces["nvvm"], plan.pieces.get("nvrtc")
+    refused = facts.too_new(nvvm.version, plan.nvjitlink)
+    assembler = _assembler(facts, nvvm) if refused and not plan.nvjitlink else None
+    if assembler:
+        return plan._replace(assembler=assembler)
+    if facts.strict:
+        return plan
+    limit = plan.nvjitlink if len(plan.nvjitlink) > 1 else facts.driver.cuda
+    lower = refused or (nvrtc and facts.too_new(nvrtc.version, plan.nvjitlink))
+    # The driver's libNVVM comes from another branch than nvJitLink, which refuses its LTO-IR.
+    lto = not (plan.nvjitlink and (refused or nvvm.origin == "driver"))
+    return plan._replace(ptx_limit=ptx(limit) if lower else (), lto=lto)
