@@ -1,0 +1,118 @@
+"""Gathers the report that `status()` gives and that the commands build on."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import __version__, _backend
+from ._discovery import driver, target
+from ._discovery.files import dotted
+from ._discovery.toolkit import Piece
+from ._finding import Finding
+from ._host import Host
+from ._plan import verdict
+from ._report import Report
+from ._session import Session
+from ._targets import cuda
+
+_SHOWN = ("nvvm", "libdevice", "cudart", "nvrtc", "nvjitlink", "cudadevrt")
+
+
+def report(session: Session | None, answer: driver.Driver | None = None) -> Report:
+    """Describe this process. `answer` saves asking the driver here."""
+    host = Host.current()
+    if _backend.wants_rocm(host):
+        from ._targets.rocm import describe
+
+        facts, findings = describe(host)
+    else:
+        facts, findings = _describe_cuda(*cuda_decision(session, host, answer))
+    repairs = dict(session.repairs) if session else {}
+    variables = dict(session.variables.values) if session else {}
+    if session is None:
+        text = "numba_bootstrap is off: this is what it would choose, and nothing is patched."
+        findings.insert(0, Finding("note", "off", text))
+    findings += [Finding("ok", "repair", f"Repair: {what}") for what in repairs.values()]
+    findings += [Finding("ok", "variable", f"Set {name}={value}") for name, value in variables.items()]
+    if target.BINDING in variables:
+        text = f"With {target.BINDING}=1, NeMo keeps 16-bit logits. Set it to 0 to opt out."
+        findings.append(Finding("note", "binding", text))
+    findings += session.findings.values() if session else ()
+    common = {"version": __version__, "active": session is not None}
+    return Report({**common, **facts, "repairs": repairs, "variables": variables}, findings)
+
+
+def refusal(session: Session) -> str:
+    """Why strict mode raises; empty where the GPU can work."""
+    findings = report(session)._findings
+    reasons = [f for f in findings if f.level == "fault"] or [f for f in findings if f.code == "no-gpu"]
+    return "\n".join(map(str, reasons))
+
+
+def cuda_decision(
+    session: Session | None, host: Host, answer: driver.Driver | None = None
+) -> tuple[cuda.Decision, driver.DriverFile]:
+    """The decision in force, or the one that will be made when the target loads."""
+    adapter: cuda.Cuda | None = session.targets.get("cuda") if session else None
+    decision = adapter.decision() if adapter else None
+    if adapter and decision:
+        return decision, adapter.driver
+    found = adapter.target if adapter else target.read(host, target.expected_folder(host))
+    file = driver.find(host, versioned_first=found.uses_bindings)
+    answer = answer or driver.ask(host, file.path)
+    return cuda.decide(host, found, answer, strict=bool(session and session.strict)), file
+
+
+def _describe_cuda(
+    decision: cuda.Decision, file: driver.DriverFile
+) -> tuple[dict[str, Any], list[Finding]]:
+    host, found, answer = decision.facts.host, decision.facts.target, decision.facts.driver
+    plan = decision.plan
+    findings = []
+    if not found.folder:
+        text, fix = "Numba is not installed.", f"{host.executable} -m pip install numba"
+        findings.append(Finding("fault", "numba-missing", text, fix=fix))
+    elif found.recognised:
+        findings.append(Finding("ok", "target", f"Target: {found.label}"))
+    else:
+        findings.append(cuda.unrecognised(found))
+
+    if answer.path and not answer.error:
+        name = decision.facts.driver_name
+        findings.append(Finding("ok", "driver", f"{name[0].upper()}{name[1:]}: {answer.path}"))
+    else:
+        findings.append(verdict.missing_driver(host, file, answer.error))
+    for gpu in dict.fromkeys(gpu._replace(uuid="") for gpu in answer.gpus):
+        text = f"GPU: {gpu.name}, compute capability {dotted(gpu.capability)}"
+        findings.append(Finding("ok", "gpu", text))
+    if answer.release and not answer.gpus:
+        findings.append(verdict.failed_init(host, 100))
+
+    shown = {kind: plan.pieces[kind] for kind in _SHOWN if kind in plan.pieces}
+    for kind, piece in shown.items():
+        why = f", because {plan.reason}" if kind == "nvvm" else ""
+        findings.append(Finding("ok", "library", f"{piece.name}: {piece.where}{why}"))
+    if plan.assembler:
+        text = f"{plan.assembler.name} assembles for the older driver: {plan.assembler.where}"
+        findings.append(Finding("ok", "library", text))
+    for piece, why in plan.losers:
+        findings.append(Finding("note", "passed-over", f"{piece.name} {why}: {piece.where}"))
+    facts = {
+        "backend": "cuda" if answer.path or "nvvm" in plan.pieces else "none",
+        "target": {"name": found.name, "version": found.version} if found.folder else None,
+        "driver": {"path": answer.path, "version": answer.release, "cuda": _version(answer.cuda)}
+        if answer.path
+        else None,
+        "gpus": [{"name": gpu.name, "architecture": dotted(gpu.capability)} for gpu in answer.gpus],
+        "libraries": {kind: _library(piece) for kind, piece in shown.items()},
+        "passed_over": [{**_library(piece), "reason": why} for piece, why in plan.losers],
+    }
+    return facts, [*findings, *file.findings, *decision.findings]
+
+
+def _version(version: tuple[int, ...]) -> str:
+    return dotted(version) if version else ""
+
+
+def _library(piece: Piece) -> dict[str, str]:
+    return {"path": piece.path, "version": _version(piece.version), "origin": piece.origin}
