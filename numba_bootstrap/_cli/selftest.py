@@ -1,0 +1,126 @@
+"""`selftest`: compile and run real kernels, and say what was proved."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import re
+import textwrap
+from typing import Any
+
+from .._host import Host, clean
+from .._report import SCHEMA
+from .._terminal import mark, say
+from . import AddParser
+
+_LEVELS = {"passed": "ok", "skipped": "note", "failed": "fault"}
+_PREFIXES = {"gpu": "", "compiler": "compile ", "simulator": "simulate "}
+
+
+def register(add_parser: AddParser) -> None:
+    """Add the command."""
+    parser = add_parser("selftest", help="compile and run real kernels, and check their results")
+    add = parser.add_argument
+    add("--json", action="store_true", help="write one JSON document")
+    add("--require-gpu", action="store_true", help="fail where there is no GPU")
+    add("--bench", action="store_true", help="time each GEMM beside cuBLAS")
+    add("--profile", action="store_true", help="profile each GEMM with ncu, or else nsys")
+    add("--size", type=_size, metavar="M,N,K", help="for those two (default: 4096,4096,4096)")
+    add("--timeout", type=_seconds, default=120, metavar="SECONDS", help="for a stage (default: 120)")
+    parser.set_defaults(command=run, error=parser.error)
+
+
+def _size(text: str) -> str:
+    parts = re.split(r"\s*[,x×]\s*|\s+", clean(text).lower())  # noqa: RUF001
+    if len(parts) not in (1, 3) or not all(re.fullmatch("0*[1-9][0-9]{0,8}", part) for part in parts):
+        raise argparse.ArgumentTypeError(f"{text!r} is not three positive whole numbers, as M,N,K")
+    return ",".join(str(int(part)) for part in (parts * 3)[:3])
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{0,6}\.?[0-9]+", text) or not 0 < float(text) < 1e6:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+    return float(text)
+
+
+def run(options: argparse.Namespace) -> int:
+    """Run the stages, and print each as it ends."""
+    from .. import _record
+    from ..selftest import _runner
+
+    if options.size and not (options.bench or options.profile):
+        options.error("--size needs --bench or --profile")
+    size = options.size or "4096,4096,4096"
+    stages: list[dict[str, Any]] = []
+    extras: dict[str, Any] = {}
+
+    def take(result: dict[str, Any]) -> None:
+        extras.update({key: result.pop(key) for key in ("report", "bench", "profile") if key in result})
+        stages.append(result)
+        if not options.json:
+            _print_stage(result)
+
+    for result in _runner.results(options.timeout, [f"bench={size}"] * options.bench):
+        take(result)
+    gpu = stages[1]["status"] == "passed"
+    cuda = gpu and stages[1]["name"] == "driver"
+    if options.profile and cuda:
+        from ..selftest._profile import profile
+
+        take(profile(Host.current(), size, options.timeout))
+    failed = sum(stage["status"] == "failed" for stage in stages)
+    unmet = "--require-gpu" if options.require_gpu and not gpu else ""
+    if (options.bench or options.profile) and not cuda:
+        unmet = unmet or ("--bench" if options.bench else "--profile")
+    if gpu and not failed and "report" in extras:
+        _record.store(Host.current(), extras["report"])
+
+    ok = not failed and not unmet
+    if options.json:
+        document = {"schema": SCHEMA, "ok": ok, "gpu_tested": gpu, "stages": stages, **extras}
+        print(json.dumps(document, indent=2))
+    else:
+        _print_tables(extras)
+        say("\n" + _verdict(stages, gpu, failed, unmet))
+    return 0 if ok else 1
+
+
+def _print_stage(stage: dict[str, Any]) -> None:
+    label = _PREFIXES[stage["where"]] + stage["name"]
+    first, _, rest = stage["detail"].partition("\n")
+    skipped = "skipped: " * (stage["status"] == "skipped")
+    say(f"{mark(_LEVELS[stage['status']])} {label:<25} {skipped}{first}")
+    if rest:
+        say(textwrap.indent(rest, "    "))
+
+
+def _print_tables(extras: dict[str, Any]) -> None:
+    if "bench" in extras:
+        say("\nTFLOP/s: the median, the slowest and fastest round, and the share of cuBLAS")
+        results = extras["bench"]["results"]
+        best = max(result.get("tflops", 0) for result in results)
+        for result in results:
+            if "skipped" in result:
+                say(f"{result['name']:<14} skipped: {result['skipped']}")
+                continue
+            bar = "█" * math.ceil(32 * result["tflops"] / best)
+            share = f"{result['of_cublas']:7.1%}" if result["of_cublas"] else ""
+            spread = f"({result['slowest']:.3g} to {result['fastest']:.3g})"
+            say(f"{result['name']:<14} {bar:<32} {result['tflops']:6.3g} {spread:<16}{share}")
+    if "profile" in extras:
+        kernels = extras["profile"]["kernels"]
+        columns = [key for key in kernels[0] if key != "name"]
+        say("\n" + " " * 8 + "".join(f"{key.replace('_percent', ' %').replace('_', ' '):>16}" for key in columns))
+        for kernel in kernels:
+            cells = ("n/a" if kernel[key] is None else f"{kernel[key]:.1f}" for key in columns)
+            say(f"{kernel['name']:<8}" + "".join(f"{cell:>16}" for cell in cells))
+
+
+def _verdict(stages: list[dict[str, Any]], gpu: bool, failed: int, unmet: str) -> str:
+    untested = "" if gpu else " No GPU was tested."
+    if failed:
+        return f"{failed} of {len(stages)} stages failed.{untested} See `numba-bootstrap doctor`."
+    if unmet:
+        return f"Failed: {unmet} needs {'an NVIDIA' if gpu else 'a'} GPU.{untested}"
+    return "Passed on the GPU." if gpu else f"Passed: the kernels compile.{untested}"

@@ -1,0 +1,1 @@
+"""`doctor`: checks that each yield findings, and their renderings."""

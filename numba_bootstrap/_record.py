@@ -1,0 +1,87 @@
+"""The record of the last self-test that passed on a GPU, for this environment and this host.
+
+It is one JSON object: "format" (1), "time", and "facts", a flat map from a name to a value. A
+reader takes those three keys from any format, so later formats may only add to them.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import socket
+import tempfile
+import time
+from typing import Any, Mapping
+
+from ._discovery import packages
+from ._finding import Finding
+from ._host import Host
+from ._variables import MARK
+
+_FORMAT = 1
+_PACKAGES = ("numba", "llvmlite", "numpy", "torch", "triton", "nemo", "nvidia", "cuda", "rocm", "hip")
+_VARIABLES = ("NUMBA", "CUDA_", "ROCM", "HSA", "HIP_", "LD_LIBRARY_PATH", "LD_PRELOAD")
+# Schedulers set the first anew for every job; the others only change what is printed.
+_IGNORED = ("CUDA_VISIBLE_DEVICES", "NUMBA_BOOTSTRAP_DEBUG", "NUMBA_COLOR_SCHEME")
+
+
+def _path(host: Host) -> str:
+    from platformdirs import user_data_dir
+
+    # A cluster's nodes share one home, so each has a file of its own.
+    key = hashlib.sha256(os.fsencode(f"{socket.gethostname()}\0{host.prefix}")).hexdigest()[:16]
+    return os.path.join(user_data_dir("numba-bootstrap", False), f"selftest-{key}.json")
+
+
+def _facts(host: Host, report: Mapping[str, Any]) -> dict[str, str]:
+    driver = report["driver"] or {}
+    facts = {
+        "driver": " ".join(filter(None, (driver.get("version"), driver.get("path")))),
+        "GPU": ", ".join(sorted({gpu["name"] for gpu in report["gpus"]})),
+    }
+    facts.update({f"library {kind}": found["path"] for kind, found in report["libraries"].items()})
+    versions = {name: package.version for name, package in packages.installed(host).items()}
+    for name, version in {**packages.in_conda(host.prefix), **versions}.items():
+        if name.startswith(_PACKAGES):
+            facts[f"package {name}"] = version
+    for name, value in host.environ.items():
+        if name.startswith(_VARIABLES) and name not in _IGNORED and MARK + name not in host.environ:
+            facts[f"variable {name}"] = value
+    return facts
+
+
+def store(host: Host, report: Mapping[str, Any]) -> None:
+    """Write the record, all at once. Where that is impossible, only this feature is lost."""
+    record = {"format": _FORMAT, "time": time.strftime("%Y-%m-%d %H:%M"), "facts": _facts(host, report)}
+    with contextlib.suppress(OSError, ImportError):
+        path = _path(host)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=os.path.dirname(path), suffix=".tmp")
+        try:
+            with open(descriptor, "w", encoding="utf-8") as file:
+                json.dump(record, file, indent=1)
+            os.replace(draft, path)
+        except OSError:
+            os.unlink(draft)
+
+
+def changes(host: Host, report: Mapping[str, Any]) -> list[Finding]:
+    """What differs from the record; nothing where there is no record that can be read."""
+    try:
+        with open(_path(host), encoding="utf-8") as file:
+            record = json.load(file)
+        then, when = dict(record["facts"].items()), record["time"]
+    except (OSError, ImportError, ValueError, LookupError, TypeError, AttributeError):
+        return []
+    now = _facts(host, report)
+    lines = [
+        f"{name}: {then.get(name) or 'none'} -> {now.get(name) or 'none'}"
+        for name in sorted({*then, *now})
+        if then.get(name) != now.get(name)
+    ]
+    if not lines:
+        return [Finding("ok", "unchanged", f"Nothing has changed since the self-test passed, {when}.")]
+    text = "\n    ".join([f"Changed since the self-test passed, {when}:", *lines])
+    return [Finding("note", "changed", text)]

@@ -1,0 +1,14 @@
+"""The adapter for Numbast's parser, `ast_canopy`."""
+
+from __future__ import annotations
+
+from types import ModuleType
+
+from .._host import Host
+from .._repairs import clang_headers
+from .._session import Session
+
+
+def attach(session: Session, host: Host, module: ModuleType, late: bool) -> None:
+    """Mend the parser once its module has executed."""
+    session.after(module.__name__, lambda api: clang_headers.apply(session, host, api))

@@ -1,0 +1,105 @@
+"""The stages that link CUDA C++ into a Numba kernel: by hand through NVRTC, and through Numbast."""
+
+from __future__ import annotations
+
+import os
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from numba import cuda, float32, types
+
+from .. import status
+from . import _kernels
+from ._compare import agree
+from ._compile import to_ptx
+from ._kernels import Array
+from ._stages import Skip
+from ._torch import cuda_torch
+
+_FOLDER = os.path.dirname(_kernels.__file__)
+
+
+def _nvrtc() -> Any:
+    if "nvrtc" not in status().to_dict()["libraries"]:
+        raise Skip("NVRTC is not installed")
+    if find_spec("numba.cuda.cudadrv.nvrtc") is None:
+        raise Skip("this Numba has no interface to NVRTC; 0.58 has")
+    from numba.cuda.cudadrv import nvrtc
+
+    return nvrtc
+
+
+def cuda_cxx(name: str, where: str) -> str:
+    """Compile a device function with NVRTC, and call it from a kernel."""
+    nvrtc, path = _nvrtc(), os.path.join(_FOLDER, "blend.cu")
+    blend = cuda.declare_device("blend", float32(float32, float32))
+
+    def kernel(x: Array, out: Array) -> None:
+        i = cuda.grid(1)
+        out[i] = blend(x[i], x[x.size - 1 - i])
+
+    x = np.random.default_rng().standard_normal(64).astype(np.float32)
+    if where == "compiler":
+        with open(path, encoding="utf-8") as file:
+            # Recent targets can write PTX only after asking the driver which version it takes.
+            options = {"ltoir": True} if hasattr(nvrtc, "Program") else {}
+            nvrtc.compile(file.read(), "blend.cu", (8, 0), **options)
+        to_ptx(cuda.jit(kernel), (x, x))
+        return "NVRTC and libNVVM compiled both halves"
+    out = cuda.device_array_like(x)
+    cuda.jit(link=[path])(kernel)[1, x.size](cuda.to_device(x), out)
+    return agree(out.copy_to_host(), 0.25 * x + x[::-1].clip(0, 1), 1e-6)
+
+
+def numbast(name: str, where: str) -> str:
+    """Bind a header's 16-bit number type, and compute with it, on a torch tensor if there is torch."""
+    if find_spec("numbast") is None:
+        raise Skip("Numbast is not installed")
+    if getattr(cuda, "implementation", "") != "NVIDIA":
+        raise Skip("Numbast needs numba-cuda, and this is the built-in target")
+    nvrtc = _nvrtc()
+    capability = cuda.get_current_device().compute_capability if where == "gpu" else (8, 0)
+    shims, fixed16, twice = _bind(os.path.join(_FOLDER, "fixed16.cuh"), capability)
+
+    def kernel(x: Array, out: Array) -> None:
+        i = cuda.grid(1)
+        out[i] = float32(twice(fixed16(x[i])) + fixed16(float32(0.5)))
+
+    x = np.random.default_rng().uniform(-30, 30, 64).astype(np.float32)
+    if where == "compiler":
+        return _link_without_gpu(nvrtc, kernel, shims, x)
+    torch = cuda_torch()
+    source = torch.from_numpy(x).cuda() if torch else cuda.to_device(x)
+    out = cuda.device_array_like(x)
+    cuda.jit(kernel)[1, x.size](cuda.as_cuda_array(source), out)
+    verdict = agree(out.copy_to_host(), 2 * np.trunc(x * 256) / 256 + 0.5, 0)
+    return f"fixed16 on a {'torch tensor' if torch else 'device array'}: {verdict}"
+
+
+def _bind(header: str, capability: tuple[int, ...]) -> tuple[Any, Any, Any]:
+    from ast_canopy import parse_declarations_from_source
+    from numba.cuda.datamodel import PrimitiveModel
+    from numbast import MemoryShimWriter, bind_cxx_functions, bind_cxx_struct
+
+    found = parse_declarations_from_source(header, [header], f"sm_{capability[0]}{capability[1]}")
+    with open(header, encoding="utf-8") as file:
+        shims = MemoryShimWriter(file.read().replace("#pragma once", ""))
+    fixed16 = bind_cxx_struct(shims, found.structs[0], types.Number, PrimitiveModel)
+    functions = bind_cxx_functions(shims, found.functions)
+    return shims, fixed16, next(f for f in functions if getattr(f, "__name__", "") == "twice")
+
+
+def _link_without_gpu(nvrtc: Any, kernel: Any, shims: Any, x: Any) -> str:
+    from cuda.bindings import nvjitlink
+
+    ptx = to_ptx(cuda.jit(kernel), (x, x)).encode()
+    shim = nvrtc.compile(next(shims.links()).data, "shim.cu", (8, 0), ltoir=True)[0].code
+    linker = nvjitlink.create(2, ["-arch=sm_80", "-lto"])
+    try:
+        nvjitlink.add_data(linker, nvjitlink.InputType.PTX, ptx, len(ptx), "kernel")
+        nvjitlink.add_data(linker, nvjitlink.InputType.LTOIR, shim, len(shim), "shim")
+        nvjitlink.complete(linker)
+        return f"a linked cubin for sm_80, {nvjitlink.get_linked_cubin_size(linker)} bytes"
+    finally:
+        nvjitlink.destroy(linker)

@@ -1,0 +1,37 @@
+"""The stage that hands a torch tensor to a kernel."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import Any
+
+from numba import cuda
+
+from ._compare import agree
+from ._kernels import basics
+from ._stages import Skip
+
+
+def cuda_torch() -> Any:
+    """torch, where it is installed and built for CUDA; else None."""
+    if find_spec("torch") is None:
+        return None
+    import torch
+
+    return torch if torch.version.cuda else None
+
+
+def shares_memory(name: str, where: str) -> str:
+    """A kernel writes into a tensor's own memory, and torch sees it."""
+    torch = cuda_torch()
+    if torch is None:
+        raise Skip("no CUDA build of torch is installed")
+    # Made and judged on the CPU: loading torch's own kernels would take 100 MB of the GPU.
+    x = torch.randn(4, basics.THREADS)
+    source, out = x.flatten().cuda(), torch.zeros(4).cuda()
+    view = cuda.as_cuda_array(out)
+    if view.__cuda_array_interface__["data"][0] != out.data_ptr():
+        raise AssertionError("Numba copied the tensor")
+    basics.block_sums[4, basics.THREADS](cuda.as_cuda_array(source), view)
+    verdict = agree(out.cpu().numpy(), x.double().sum(dim=1).numpy(), 1e-4)
+    return f"torch {torch.__version__}, without a copy: {verdict}"
