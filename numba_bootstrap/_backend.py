@@ -30,18 +30,21 @@ def wants_rocm(host: Host) -> bool:
         return chosen == "rocm"
     if host.platform != "linux":
         return False
-    nvidia = has_nvidia_device(host)
-    if os.path.exists(host.system("/dev/kfd")):
-        return not nvidia or bool(rocm_targets(host))
+    nvidia, amd = has_nvidia_device(host), os.path.exists(host.system("/dev/kfd"))
+    if nvidia and not amd:
+        return False
+    if rocm_targets(host):
+        return True
     if nvidia:
         return False
-    return bool(rocm_targets(host)) or _rocm_is_installed(host)
+    # DTK's CUDA compatibility layer has no `nvvm`, so it does not count as CUDA here.
+    cuda = os.path.exists(host.system("/usr/local/cuda/nvvm")) or bool(host.locate("nvidia"))
+    return (amd or not cuda) if _rocm_is_installed(host) else (amd and not cuda)
 
 
 def _rocm_is_installed(host: Host) -> bool:
-    if os.path.exists(host.system("/usr/local/cuda")) or host.locate("nvidia"):
-        return False  # a machine with no GPU and both kinds of library: this Numba can use CUDA
-    folders = ("/opt/rocm", "/opt/dtk")
-    return any(map(host.get, _ROCM_VARIABLES)) or any(
-        os.path.exists(host.system(folder)) for folder in folders
-    )
+    try:
+        names = os.listdir(host.system("/opt"))
+    except OSError:
+        names = []
+    return any(map(host.get, _ROCM_VARIABLES)) or any(n.startswith(("rocm", "dtk")) for n in names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import os
+from typing import Sequence
 
 from ._discovery.toolkit import Piece
 from ._plan.cuda import Plan
@@ -40,3 +41,22 @@ def _check_nvvm(piece: Piece, library: ctypes.CDLL) -> None:
     version = [ctypes.c_int() for _ in range(4)]
     if library.nvvmIRVersion(*map(ctypes.byref, version)) != 0 or version[0].value not in (1, 2):
         raise OSError(f"{piece.path} reads NVVM IR {version[0].value}, which Numba does not write")
+
+
+def load_with_needs(path: str, folders: Sequence[str]) -> ctypes.CDLL:
+    """Load a Linux library, after those that it needs from folders that the loader does not know.
+
+    The loader names the first library that it misses; once that is loaded, it is found by name.
+    """
+    tried = set()
+    while True:
+        try:
+            return ctypes.CDLL(path)
+        except OSError as error:
+            name = str(error).partition(":")[0]
+            places = (os.path.join(folder, name) for folder in (os.path.dirname(path), *folders))
+            needed = next(filter(os.path.isfile, places), None)
+            if os.sep in name or name in tried or needed is None:
+                raise
+            tried.add(name)
+            load_with_needs(needed, folders)

@@ -95,7 +95,10 @@ class Session:
         self.guard(self._set_variables, host)
         sys.meta_path.insert(0, self.hook)
         self.hook.finding["numba.cuda"] = lambda: self.guard(self._choose_cuda_target)
-        for name in _TARGETS:
+        chosen = host.get("NUMBA_BOOTSTRAP_BACKEND").lower()
+        for name, adapter in _TARGETS.items():
+            if chosen in _backend.BACKENDS and (chosen == "rocm") != (adapter in ("roc", "hip")):
+                continue
             self.before(name, self._attach)
             if sys.modules.get(name) is not None:
                 self.guard(self._attach, sys.modules[name], True)

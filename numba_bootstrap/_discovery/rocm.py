@@ -1,0 +1,183 @@
+"""Every ROCm and DTK that this host has, its GPUs, and which ROCm target its Numba has."""
+
+from __future__ import annotations
+
+import os
+import re
+import string
+from typing import Iterator, NamedTuple
+
+from .. import _backend
+from .._host import Host
+from . import files, packages
+from .files import Version, expand, numbers
+
+ROOT_SETTINGS = ("ROCM_PATH", "ROCM_HOME", "DTK_HOME", "DTKROOT")
+TOOLS = ("opt", "llc", "llvm-link", "ld.lld")
+
+# Below a root, best first: AMD's and Hygon's layouts, then conda's, then the distributions'.
+_LIBRARIES = ("lib", "lib64", "lib/{machine}-linux-gnu", "hsa/lib", "hip/lib", ".hyhal/lib")
+_LLVM = ("llvm", "lib/llvm", "", "lib/llvm-*")
+_BITCODE = (
+    "amdgcn/bitcode", "lib/llvm/amdgcn/bitcode", "lib/amdgcn/bitcode", "lib", "share/rocmtools",
+    "opencl/lib/x86_64/bitcode", "lib/{machine}-linux-gnu/amdgcn/bitcode",
+    "lib/llvm-*/lib/clang/*/amdgcn/bitcode",
+)  # fmt: skip
+_NEEDED = (*_LIBRARIES, "llvm/lib", "lib/llvm/lib", "lib/rocm_sysdeps/lib")
+_SIX_BITS = string.ascii_letters + string.digits + "._"
+_SYSTEM_ROOTS = ("opt/rocm", "opt/rocm-*", "opt/dtk", "opt/dtk*", "usr")
+
+
+class Part(NamedTuple):
+    """A file or folder of a ROCm. The version of tools and bitcode is LLVM's."""
+
+    kind: str  # "hsa", "hip", "comgr", "libclang", "llvm", "bitcode" or "rocmlite"
+    path: str
+    version: Version = ()
+
+
+class Root(NamedTuple):
+    """One installation."""
+
+    path: str
+    origin: str
+    parts: tuple[Part, ...]
+    version: Version = ()
+    dtk: bool = False
+
+    def part(self, kind: str) -> Part | None:
+        """Its best part of this kind."""
+        return next((part for part in self.parts if part.kind == kind), None)
+
+
+class Inventory(NamedTuple):
+    """The input of the ROCm plan."""
+
+    roots: tuple[Root, ...]
+    rocmlite: tuple[str, ...]
+    targets: tuple[str, ...]
+    numba: str
+    device: bool
+    gpus: tuple[str, ...]
+    library_folders: tuple[str, ...]
+
+    @property
+    def dtk_numba(self) -> bool:
+        """Upstream dropped `numba.roc` after 0.53, so a later Numba that has it is Hygon's."""
+        return "numba.roc" in self.targets and numbers(self.numba)[:2] >= (0, 54)
+
+
+def discover(host: Host) -> Inventory:
+    """Look everywhere."""
+    roots: dict[str, Root] = {}
+    for path, origin in _candidates(host):
+        if os.path.realpath(path) not in roots:
+            roots[os.path.realpath(path)] = read_root(host, path, origin)
+    found = tuple(root for root in roots.values() if root.parts)
+    real = [root.path for root in found if root.path != host.system("/usr")]
+    folders = [folder for root in real for folder in _below(host, root, _NEEDED)]
+    numba = packages.installed(host).get("numba")
+    return Inventory(
+        roots=found,
+        rocmlite=tuple(_rocmlite(host, real)),
+        targets=tuple(_backend.rocm_targets(host)),
+        numba=numba.version if numba else "",
+        device=os.path.exists(host.system("/dev/kfd")),
+        gpus=tuple(_gpus(host)),
+        library_folders=(*folders, *expand(host.root, "opt/hyhal/lib")),
+    )
+
+
+def _candidates(host: Host) -> Iterator[tuple[str, str]]:
+    for name in ROOT_SETTINGS:
+        for path in host.get_paths(name):
+            inside = os.path.basename(path) in ("bin", "lib", "llvm", "hip")
+            yield os.path.dirname(path) if inside else path, name
+    if host.locate("_rocm_sdk_core"):
+        yield host.locate("_rocm_sdk_core"), "pip"
+    for prefix in (host.prefix, host.base_prefix, *host.get_paths("CONDA_PREFIX")):
+        if prefix != host.system("/usr"):
+            yield prefix, "environment"
+    for hipcc in host.which("hipcc"):
+        root = os.path.dirname(os.path.dirname(os.path.realpath(hipcc)))
+        yield os.path.dirname(root) if os.path.basename(root) == "hip" else root, "PATH"
+    for pattern in _SYSTEM_ROOTS:
+        yield from ((path, "system") for path in expand(host.root, pattern))
+
+
+def _below(host: Host, root: str, places: tuple[str, ...]) -> list[str]:
+    found = (path for place in places for path in expand(root, place.format(machine=host.machine)))
+    return [path for path in found if os.path.isdir(path)]
+
+
+def read_root(host: Host, root: str, origin: str) -> Root:
+    """The parts below one folder."""
+
+    def libraries(kind: str, name: str, folders: list[str]) -> list[Part]:
+        paths = (p for f in folders for p in expand(f, f"{name}.so") or expand(f, f"{name}.so.*"))
+        return [Part(kind, path, _clang_version(path)) for path in paths if not files.defect(host, path)]
+
+    conda = packages.in_conda(root)
+    folders, llvm = _below(host, root, _LIBRARIES), _below(host, root, _LLVM)
+    parts = libraries("hsa", "libhsa-runtime64", folders) + libraries("hip", "libamdhip64", folders)
+    parts += libraries("comgr", "libamd_comgr", folders)
+    parts += libraries("libclang", "libclang", [os.path.join(folder, "lib") for folder in llvm])
+    for folder in llvm:
+        tools = os.path.join(folder, "bin")
+        own = folder == os.path.join(root, "llvm") and os.path.isdir(tools)
+        if own or all(os.path.isfile(os.path.join(tools, tool)) for tool in TOOLS):
+            named = os.path.basename(folder) if "llvm-" in os.path.basename(folder) else ""
+            parts.append(Part("llvm", tools, numbers(named or conda.get("llvm-tools", ""))[:1]))
+    for folder in _below(host, root, _BITCODE):
+        if has_bitcode(folder) or folder == os.path.join(root, "amdgcn", "bitcode"):
+            parts.append(Part("bitcode", folder, bitcode_version(folder)))
+    name = os.path.basename(os.path.realpath(root))
+    recorded = files.read_text(root, ".info", "version") or conda.get("rocr-runtime", "")
+    version = numbers(recorded or (name if name.startswith(("rocm-", "dtk")) else ""))[:2]
+    dtk = "dtk" in name.lower() or all(os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda"))
+    return Root(root, origin, tuple(parts), version, dtk)
+
+
+def _clang_version(path: str) -> Version:
+    """A libclang's version is that of the headers beside it; its own number stopped at 13."""
+    headers = expand(os.path.dirname(path), "clang/*") if "libclang" in os.path.basename(path) else []
+    return numbers(os.path.basename(headers[0]))[:1] if headers else ()
+
+
+def has_bitcode(folder: str) -> bool:
+    """Whether the device libraries are in this folder, under their old or their new names."""
+    return any(os.path.isfile(os.path.join(folder, name)) for name in ("ocml.bc", "ocml.amdgcn.bc"))
+
+
+def bitcode_version(folder: str) -> Version:
+    """The LLVM that wrote the device libraries: a file starts with "LLVM15.0.7", in 6-bit letters."""
+    head = b"".join(files.read(path, 64) for path in expand(folder, "ocml*")[:1])
+    bits = int.from_bytes(head, "little")
+    for start in range(6):
+        text = "".join(_SIX_BITS[bits >> i & 63] for i in range(start, 8 * len(head), 6))
+        match = re.search(r"LLVM([0-9]+)\.", text)
+        if match:
+            return (int(match[1]),)
+    return ()
+
+
+def rocmlite_in(host: Host, paths: list[str]) -> list[str]:
+    """The librocmlite.so that each path is, or holds."""
+    names = ("", "librocmlite.so", "lib/librocmlite.so")
+    found = (os.path.join(path, name) if name else path for path in paths for name in names)
+    return [p for p in found if os.path.basename(p) == "librocmlite.so" and not files.defect(host, p)]
+
+
+def _rocmlite(host: Host, roots: list[str]) -> list[str]:
+    beside = [host.prefix, *roots, *map(os.path.dirname, roots), *host.path, *host.get_paths("HOME")]
+    unpacked = [p for f in (*beside, host.system("/opt")) for p in expand(f, "numba_install_dep")]
+    places = [host.prefix, *host.get_paths("CONDA_PREFIX"), *roots, *unpacked]
+    return rocmlite_in(host, places + host.get_paths("LD_LIBRARY_PATH"))
+
+
+def _gpus(host: Host) -> Iterator[str]:
+    for path in reversed(expand(host.root, "sys/class/kfd/kfd/topology/nodes/*/properties")):
+        match = re.search(r"^gfx_target_version ([1-9][0-9]*)", files.read_text(path), re.MULTILINE)
+        if match:
+            code = int(match[1])
+            yield f"gfx{code // 10000}{code // 100 % 100:x}{code % 100:x}"
