@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ._discovery import packages
-from ._discovery.files import read_text
+from ._discovery.files import listdir, read_text
 from ._finding import Finding, Install
 from ._host import Host
 
@@ -13,9 +13,13 @@ _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 
 
 def command(host: Host, install: Install) -> list[str]:
-    """The arguments that install these packages: with conda, uv or pip."""
+    """The arguments that install these packages: with conda, uv or pip. torch stays as it is."""
     if install.conda and "numba" in packages.in_conda(host.prefix):
-        return [_conda(host), "install", "-y", "-p", host.prefix, "-c", "conda-forge", *install.conda]
+        records = listdir(os.path.join(host.prefix, "conda-meta"))
+        builds = [name[: -len(".json")].rsplit("-", 2) for name in records]
+        held = ["=".join(build) for build in builds if build[0] in ("pytorch", "libtorch")]
+        options = ["-y", "-p", host.prefix, "-c", "conda-forge"]
+        return [_conda(host), "install", *options, *install.conda, *held]
     if not install.pip:
         return []
     made_by_uv = "\nuv = " in read_text(host.prefix, "pyvenv.cfg")
@@ -56,3 +60,8 @@ def with_install(host: Host, finding: Finding, install: Install | None) -> Findi
     if not arguments:
         return finding
     return finding._replace(fix=typed(host, arguments), alternative=finding.fix, install=install)
+
+
+def is_system_managed(host: Host) -> bool:
+    """Whether this is a distribution's own Python, into which pip must not install (PEP 668)."""
+    return host.prefix == host.base_prefix and bool(host.locate("EXTERNALLY-MANAGED"))

@@ -8,8 +8,9 @@ from . import __version__, _backend
 from ._discovery import driver, target
 from ._discovery.files import dotted
 from ._discovery.toolkit import Piece
-from ._finding import Finding
+from ._finding import Finding, Install
 from ._host import Host
+from ._installer import with_install
 from ._plan import verdict
 from ._report import Report
 from ._session import Session
@@ -59,7 +60,7 @@ def cuda_decision(
         return decision, adapter.driver
     found = adapter.target if adapter else target.read(host, target.expected_folder(host))
     file = driver.find(host, versioned_first=found.uses_bindings)
-    answer = answer or driver.ask(host, file.path)
+    answer = driver.ask(host, file.path) if answer is None else answer
     return cuda.decide(host, found, answer, strict=bool(session and session.strict)), file
 
 
@@ -70,8 +71,8 @@ def _describe_cuda(
     plan = decision.plan
     findings = []
     if not found.folder:
-        text, fix = "Numba is not installed.", f"{host.executable} -m pip install numba"
-        findings.append(Finding("fault", "numba-missing", text, fix=fix))
+        missing = Finding("fault", "numba-missing", "Numba is not installed.")
+        findings.append(with_install(host, missing, Install(("numba",))))
     elif found.recognised:
         findings.append(Finding("ok", "target", f"Target: {found.label}"))
     else:

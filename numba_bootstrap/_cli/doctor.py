@@ -1,1 +1,36 @@
-def register(a): pass
+"""`doctor`: what is installed, what is wrong, and the cure."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from .. import __version__
+from .._host import Host
+from .._terminal import say
+from . import AddParser, add_timeout
+
+
+def register(add_parser: AddParser) -> None:
+    """Add the command."""
+    parser = add_parser("doctor", help="say what is wrong, and how to mend it")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="write one JSON document")
+    form.add_argument("--markdown", action="store_true", help="for a bug report; masks your home")
+    parser.add_argument("--verbose", "-v", action="store_true", help="show every path and toolkit")
+    add_timeout(parser, 30, "the driver, and for Numba")
+    parser.set_defaults(command=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    """Examine, and print."""
+    from .._doctor import examine, render
+
+    report = examine.examine(options.timeout)
+    if options.json:
+        print(json.dumps(report.to_dict(), indent=2))
+    elif options.markdown:
+        say(render.markdown(report._findings, Host.current(), __version__))
+    else:
+        say(render.screen(report._findings, options.verbose))
+    return 0 if report.to_dict()["ok"] else 1

@@ -1,1 +1,62 @@
-def register(a): pass
+"""`fix`: run the smallest install that mends this environment, and check again."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+
+from .._finding import Install
+from .._host import Host
+from .._terminal import mark, say
+from . import AddParser, add_timeout
+
+
+def register(add_parser: AddParser) -> None:
+    """Add the command."""
+    parser = add_parser("fix", help="install what is missing; never touches the driver or torch")
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    add_timeout(parser, 30, "the driver, and for Numba")
+    parser.set_defaults(command=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    """Install until nothing is left that an install can mend: one fault may hide another."""
+    from .. import _installer
+    from .._doctor.examine import examine
+    from .._doctor.versions import VENV_ADVICE
+
+    host = Host.current()
+    tried: list[list[str]] = []
+    while True:
+        findings = examine(options.timeout)._findings
+        wrong = [f for f in findings if f.level == "fault" or f.code == "last-resort"]
+        for finding in (f for f in findings if f in wrong or f.install):
+            say(f"{mark(finding.level)} {finding._replace(fix='') if finding.install else finding}")
+        installs = [finding.install for finding in findings if finding.install]
+        wanted = Install(*(tuple(dict.fromkeys(sum(specs, ()))) for specs in zip(*installs)))
+        command = _installer.command(host, wanted)
+        if not command or command in tried or len(tried) == 3:
+            sound = "Mended." if tried else "Nothing to mend."
+            say("No install can mend this; see the cure above." if wrong else f"{mark('ok')} {sound}")
+            return 1 if wrong else 0
+        say(f"\n  {_installer.typed(host, command)}\n")
+        if _installer.is_system_managed(host):
+            say(f"Not run: this Python belongs to the system. Instead, {VENV_ADVICE}.")
+            return 1
+        if not options.yes and not _agrees():
+            say("Nothing was changed. Pass --yes to run it without being asked.")
+            return 1
+        tried.append(command)
+        try:
+            subprocess.run(command, check=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            say(f"{mark('fault')} The install failed: {error}")
+            return 1
+
+
+def _agrees() -> bool:
+    try:
+        return input("Run it? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        say()
+        return False

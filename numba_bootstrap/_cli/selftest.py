@@ -12,7 +12,7 @@ from typing import Any
 from .._host import Host, clean
 from .._report import SCHEMA
 from .._terminal import mark, say
-from . import AddParser
+from . import AddParser, add_timeout
 
 _LEVELS = {"passed": "ok", "skipped": "note", "failed": "fault"}
 _PREFIXES = {"gpu": "", "compiler": "compile ", "simulator": "simulate "}
@@ -27,7 +27,7 @@ def register(add_parser: AddParser) -> None:
     add("--bench", action="store_true", help="time each GEMM beside cuBLAS")
     add("--profile", action="store_true", help="profile each GEMM with ncu, or else nsys")
     add("--size", type=_size, metavar="M,N,K", help="for those two (default: 4096,4096,4096)")
-    add("--timeout", type=_seconds, default=120, metavar="SECONDS", help="for a stage (default: 120)")
+    add_timeout(parser, 120, "each stage")
     parser.set_defaults(command=run, error=parser.error)
 
 
@@ -36,12 +36,6 @@ def _size(text: str) -> str:
     if len(parts) not in (1, 3) or not all(re.fullmatch("0*[1-9][0-9]{0,8}", part) for part in parts):
         raise argparse.ArgumentTypeError(f"{text!r} is not three positive whole numbers, as M,N,K")
     return ",".join(str(int(part)) for part in (parts * 3)[:3])
-
-
-def _seconds(text: str) -> float:
-    if not re.fullmatch(r"[0-9]{0,6}\.?[0-9]+", text) or not 0 < float(text) < 1e6:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
-    return float(text)
 
 
 def run(options: argparse.Namespace) -> int:

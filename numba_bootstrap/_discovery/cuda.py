@@ -51,6 +51,17 @@ def discover(host: Host, driver: str = "") -> Inventory:
     return Inventory(tuple(pieces), tuple(findings), torch, bool(host.get(PIN)))
 
 
+def compilers(host: Host, inventory: Inventory) -> dict[str, Version]:
+    """The toolkits that have `nvcc`, with their versions, in the order in which torch tries them."""
+    order = (*HOMES, "conda", "system")
+    found: dict[str, Version] = {}
+    for piece in sorted(inventory.pieces, key=lambda p: (*order, p.origin).index(p.origin)):
+        nvcc = os.path.join(piece.root, "bin", "nvcc.exe" if host.windows else "nvcc")
+        if piece.kind == "nvvm" and os.path.isfile(nvcc):
+            found.setdefault(piece.root, piece.version)
+    return found
+
+
 def from_settings(host: Host, scanner: Scanner) -> tuple[list[Piece], list[Finding]]:
     """The pieces that the user's variables lead to, and what is wrong with those variables."""
     pieces: list[Piece] = []

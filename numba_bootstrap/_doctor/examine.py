@@ -1,0 +1,95 @@
+"""Runs the probes and the checks, and joins what they find to the report of `status()`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Callable, Iterable
+
+from .. import _backend, _child, _record, _session, _status
+from .._discovery import packages
+from .._discovery.driver import Driver, Gpu
+from .._finding import Finding, Install, internal_error
+from .._host import Host
+from .._installer import with_install
+from .._plan import remedy, verdict
+from .._report import Report
+from .._targets.cuda import Decision
+from . import hip, neighbours, profiler, system, versions
+from .context import Context
+
+
+def examine(seconds: float) -> Report:
+    """The whole diagnosis. This process loads neither the driver nor Numba."""
+    host, session = Host.current(), _session.current()
+    rocm = _backend.wants_rocm(host)
+    with _child.Child(_child.command("_doctor.probe", "numba")) as child:
+        answer, of_driver = (Driver(), []) if rocm else _probe_driver(host, seconds)
+        root = not host.windows and os.geteuid() == 0
+        of_profiler = [] if rocm else _run(profiler.check, host, root)
+        try:
+            # Numba loads the driver too, so it would only hang as long again.
+            probed = child.next(0.1 if answer.error.startswith("it hung") else seconds)
+        except _child.Lost as reason:
+            probed = {"error": str(reason)}
+
+    report = _status.report(session, answer)
+    context = Context(host, packages.installed(host), probed["error"])
+    found = [*_run(system.check, context), *report._findings, *of_driver]
+    repairs = probed.get("repairs", {})
+    found += [Finding("ok", "repair", f"Repair: {what}") for what in repairs.values()]
+    for finding in (Finding(*fields) for fields in probed.get("findings", ())):
+        if all(finding.text != other.text for other in found):
+            fatal = finding.code == "missing-dependency"
+            found.append(finding._replace(level="fault") if fatal else finding)
+    if probed.get("initialised"):
+        text = "Something starts the driver as Python starts, in sitecustomize or a .pth file: "
+        text += "a forked worker will fail with `CUDA initialized before forking`."
+        found.append(Finding("warning", "initialised-early", text, fix=verdict.FORKED))
+    found += _run(versions.check, context)
+    if rocm:
+        found += _run(hip.check, context)
+    else:
+        decision = _status.cuda_decision(session, host, answer)[0]
+        for check in (_bindings, neighbours.torch, neighbours.nemo, neighbours.numbast):
+            found += _run(check, context, decision)
+    if context.error and all(finding.level != "fault" for finding in found):
+        text = f"Numba cannot compile a kernel: {context.error}"
+        found.append(Finding("fault", "numba-broken", text, fix="reinstall Numba, or report this"))
+    found += [*of_profiler, *_run(_record.changes, host, report.to_dict())]
+    return Report({**report._facts, "repairs": repairs}, found)
+
+
+def _run(check: Callable[..., Iterable[Finding]], *args: Any) -> list[Finding]:
+    """A check that crashes is itself a result."""
+    try:
+        return list(check(*args))
+    except Exception as error:
+        return [internal_error(error)]
+
+
+def _probe_driver(host: Host, seconds: float) -> tuple[Driver, list[Finding]]:
+    with _child.Child(_child.command("_doctor.probe", "driver")) as child:
+        try:
+            path, cuda, release, gpus, error = child.next(seconds)["answer"]
+        except _child.Lost as reason:
+            return Driver(error=str(reason)), []
+        devices = tuple(Gpu(name, tuple(capability), uuid) for name, capability, uuid in gpus)
+        answer = Driver(path, tuple(cuda), release, devices, error)
+        try:
+            code = child.next(seconds)["code"]
+        except _child.Lost as reason:
+            text, fix = f"The driver does not start: {reason}", "reboot; then look at `dmesg`"
+            return answer, [Finding("fault", "driver-broken", text, path, fix)]
+    return answer, [verdict.failed_init(host, code)] if code else []
+
+
+def _bindings(context: Context, decision: Decision) -> Iterable[Finding]:
+    """Some versions of numba-cuda need cuda-python, and leave it to an extra to install."""
+    facts = decision.facts
+    if context.error and facts.target.uses_nvjitlink:
+        series = remedy.release(facts, ())[:1] or (12,)
+        needs = {"cuda-bindings": f"cuda-bindings=={series[0]}.*", "cuda-core": "cuda-core<0.4"}
+        specs = tuple(spec for name, spec in needs.items() if not context.version(name))
+        if specs:
+            finding = Finding("fault", "bindings-missing", f"{facts.target.label} needs cuda-python.")
+            yield with_install(context.host, finding, Install(specs, specs))
