@@ -1,1 +1,37 @@
-def register(a): pass
+"""`run`: an unmodified program, with the import made for it and for its workers."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+
+from .. import _session
+from . import AddParser
+
+
+def register(add_parser: AddParser) -> None:
+    """Add the command. Its arguments arrive unparsed, as `options.program`."""
+    usage = "%(prog)s (SCRIPT | -m MODULE) [ARGUMENT ...]"
+    parser = add_parser("run", usage=usage, help="run a script or module that lacks the import")
+    parser.set_defaults(command=run, error=parser.error)
+
+
+def run(options: argparse.Namespace) -> int:
+    """Become the program, so that its arguments, status and signals are its own."""
+    if not options.program:
+        options.error("name a script, or a module with -m")
+    _session.stop()  # the program decides for itself
+    startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
+    path = os.pathsep.join(filter(None, (startup, os.environ.get("PYTHONPATH"))))
+    environ = {**os.environ, "PYTHONPATH": path}
+    arguments = [sys.executable, *options.program]
+    if sys.platform != "win32":
+        for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and `exec` would pass it on
+            signal.signal(ignored, signal.SIG_DFL)
+        os.execve(sys.executable, arguments, environ)
+    # Windows has no `exec`. Its console sends Ctrl-C to the program as well.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(arguments, env=environ)
