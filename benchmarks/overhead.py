@@ -1,0 +1,128 @@
+"""What the package costs, as ratios measured in one run of fresh interpreters.
+
+    python benchmarks/overhead.py [ROUNDS]
+
+Run it with the interpreter to measure, in which the package can be imported. Each figure is a ratio
+of medians, and the two sides take turns.
+"""
+
+from __future__ import annotations
+
+import compileall
+import os
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from importlib.util import find_spec
+from typing import Callable
+
+# Times our own code from inside: the import, each callback and the plan. Subtracting two whole
+# runs would lose a few milliseconds in the noise of several hundred.
+_OURS = """
+import time
+start = time.perf_counter()
+import numba_bootstrap
+spent = [time.perf_counter() - start, 0]
+from numba_bootstrap import _session
+guard, depth = _session.Session.guard, []
+
+def timed(*args):
+    depth.append(time.perf_counter())
+    try:
+        return guard(*args)
+    finally:
+        began = depth.pop()
+        spent[1] += 0 if depth else time.perf_counter() - began
+
+_session.Session.guard = timed
+import numba.cuda
+_session.current().targets["cuda"].decision()
+print(spent[0], sum(spent))
+"""
+_STOCK = "import time; t = time.perf_counter(); import numba.cuda; print(time.perf_counter() - t)"
+_LAUNCH = """
+import statistics, time, warnings
+import numba_bootstrap
+from numba import cuda
+warnings.simplefilter("ignore")
+if cuda.is_available():
+    kernel, x = cuda.jit(lambda x: None)[1, 1], cuda.device_array(1)
+    kernel(x)
+    times = {True: [], False: []}
+    for lap in range(40):
+        (numba_bootstrap.uninstall, numba_bootstrap.install)[lap % 2]()
+        start = time.perf_counter()
+        for _ in range(500):
+            kernel(x)
+        times[bool(lap % 2)].append((time.perf_counter() - start) / 500)
+    print(statistics.median(times[True]), statistics.median(times[False]))
+"""
+
+
+def printed(code: str) -> list[float]:
+    """The numbers that a fresh interpreter prints."""
+    return list(map(float, subprocess.check_output([*PYTHON, "-c", code]).split()))
+
+
+def wall(*arguments: str) -> list[float]:
+    """How long a whole process takes."""
+    start = time.perf_counter()
+    subprocess.run(arguments, capture_output=True, check=False)
+    return [time.perf_counter() - start]
+
+
+def medians(rounds: int, *sides: Callable[[], list[float]]) -> list[float]:
+    """The median of each number that the sides give, after one round of warm-up."""
+    laps = [[number for side in sides for number in side()] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*laps)]
+
+
+def show(what: str, ours: float, baseline: str, theirs: float) -> None:
+    """Print one ratio."""
+    print(f"{what}: {ours * 1e3:.3g} ms, {ours / theirs:.1%} of {baseline} ({theirs * 1e3:.4g} ms)")
+
+
+def autoload(rounds: int) -> None:
+    """Start-up in two bare virtual environments, where a .pth file weighs the most."""
+    from numba_bootstrap._cli.autoload import _CONTENT
+
+    with tempfile.TemporaryDirectory() as folder:
+        pythons = []
+        for name in ("with", "bare"):
+            prefix = os.path.join(folder, name)
+            subprocess.run([sys.executable, "-m", "venv", "--without-pip", prefix], check=True)
+            paths = sysconfig.get_paths(vars={"base": prefix, "platbase": prefix})
+            pythons.append(os.path.join(paths["scripts"], "python"))
+            if name == "with":
+                with open(os.path.join(paths["purelib"], "autoload.pth"), "w") as file:
+                    file.write(_CONTENT)
+        on, off = medians(rounds, lambda: wall(pythons[0], "-c", "pass"), lambda: wall(pythons[1], "-c", "pass"))
+    show("autoload adds", on - off, "python -c pass", off)
+
+
+def main(rounds: int) -> None:
+    """Measure everything."""
+    spec = find_spec("numba_bootstrap")
+    compileall.compile_dir(os.path.dirname(spec.origin or "") if spec else "", quiet=1)  # as pip does
+    bare, everything, stock = medians(rounds, lambda: printed(_OURS), lambda: printed(_STOCK))
+    show("import numba_bootstrap", bare, "import numba.cuda", stock)
+    show("with patches, discovery and the plan", everything, "import numba.cuda", stock)
+    launches = printed(_LAUNCH)
+    if launches:
+        show("a launch", launches[0], "one with the patches undone", launches[1])
+    doctor, sysinfo = medians(
+        max(rounds // 5, 1),
+        lambda: wall(*PYTHON, "-m", "numba_bootstrap", "doctor"),
+        lambda: wall(*PYTHON, "-m", "numba", "-s"),
+    )
+    show("doctor", doctor, "numba -s", sysinfo)
+    autoload(20 * rounds)
+
+
+PYTHON = [sys.executable, *["-S"] * sys.flags.no_site]
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 15)

@@ -1,0 +1,56 @@
+"""Both CUDA targets on a machine with a GPU, whose interpreter has torch and numba-cuda.
+
+Whatever else a run needs comes from the tests' cache. For a machine with no network, fill the cache
+elsewhere with `python -m tests.gpu.targets`, and copy it there.
+"""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from importlib.util import find_spec
+
+from ..support import cache
+from ..support.machine import execute, isolated
+
+NEMO = ("1.23.0", "2.5.3", "3.0.0")
+TARGETS = ("numba-cuda", "built-in", "built-in 0.61.2")
+PACKAGES = {
+    "numba 0.61.2": ("numba==0.61.2", "llvmlite==0.44.0", "numpy==2.2.6"),
+    "nvvm 13.5": ("nvidia-nvvm==13.5.79",),
+    "nvjitlink 13.5": ("nvidia-nvjitlink==13.5.79",),
+    "numbast": ("numbast==0.10.1", "ast-canopy==0.10.1"),
+    "helpers": ("filecheck==1.0.3", "platformdirs==4.3.6", "cffi==2.0.0", "pycparser==2.23"),
+    **{f"nemo {version}": (f"nemo-toolkit=={version}",) for version in NEMO},
+}
+
+
+def package(name):
+    return cache.wheels(*PACKAGES[name], python="{}.{}".format(*sys.version_info))
+
+
+def why_not():
+    """Why the GPU tests cannot run here; empty where they can."""
+    try:
+        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False).stdout
+    except OSError:
+        listed = ""
+    if "GPU" not in listed:
+        return "this machine has no NVIDIA GPU"
+    lacking = [name for name in ("torch", "torchaudio", "numba_cuda") if find_spec(name) is None]
+    return f"this interpreter lacks {', '.join(lacking)}" if lacking else ""
+
+
+def run(target, *arguments, path=(), hide_toolkit=False, wrapper=(), **variables):
+    """Run `python ARGUMENTS` on a target. `python -S` skips numba-cuda's redirect."""
+    folders = [cache.REPO, *path]
+    if target != "numba-cuda":
+        folders += [package("numba 0.61.2")] * target.endswith("0.61.2") + [sysconfig.get_path("purelib")]
+    command = [*wrapper, sys.executable, *["-S"] * (target != "numba-cuda"), *arguments]
+    environ = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, folders)), **variables}
+    return execute(isolated(command, keep_gpu=True) if hide_toolkit else command, environ, cwd=cache.REPO)
+
+
+if __name__ == "__main__":
+    for name in PACKAGES:
+        print(package(name))

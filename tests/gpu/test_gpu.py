@@ -1,0 +1,200 @@
+"""What only a real GPU can show."""
+
+import json
+import shutil
+
+import pytest
+
+from ..support import cache
+from ..support.machine import IMPORT
+from . import targets
+
+pytestmark = pytest.mark.skipif(bool(targets.why_not()), reason=targets.why_not())
+
+BOTH = pytest.mark.parametrize("target", targets.TARGETS[:2])
+LEND_ROW_STACK = "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)\n"
+SINE = """
+import json, math, numpy as np
+from numba import cuda
+
+@cuda.jit
+def kernel(x):
+    x[0] = math.sin(x[0])
+
+x = cuda.to_device(np.ones(1))
+kernel[1, 1](x)
+print(json.dumps(x.copy_to_host()[0]))
+"""
+SINE_OF_1 = pytest.approx(0.8414709848078965)
+
+
+def selftest(target, *options, **variables):
+    result = targets.run(target, "-m", "numba_bootstrap.selftest", "--json", "--require-gpu", *options, **variables)
+    document = json.loads(result.stdout)
+    assert result.returncode == 0, [stage for stage in document["stages"] if stage["status"] == "failed"]
+    return document
+
+
+def passed(document):
+    return {stage["name"] for stage in document["stages"] if stage["status"] == "passed"}
+
+
+@pytest.mark.parametrize("target", targets.TARGETS)
+@pytest.mark.parametrize("hidden", [False, True], ids=["as installed", "toolkit hidden"])
+def test_the_selftest_passes(target, hidden):
+    document = selftest(target, hide_toolkit=hidden)
+    assert {"min and max", "mma.sync GEMM", "CUDA C++", "torch"} <= passed(document)
+    hopper = document["report"]["gpus"][0]["architecture"] == "9.0"
+    assert ("wgmma GEMM" in passed(document)) == (hopper and target == "numba-cuda")
+
+
+@pytest.mark.parametrize("target", targets.TARGETS)
+def test_min_and_max_give_what_numba_0_61_gave(target):
+    program = """
+import json, numpy as np
+from numba import cuda
+
+@cuda.jit
+def kernel(x, n, out):
+    out[0], out[1], out[2] = max(x[0], x[1]), min(x[0], x[1]), max(x[1], x[0])
+    out[3], out[4], out[5] = max(x[1], x[0], x[2]), min(n[0], n[1], 9), max((n[0], x[2]))
+
+out = np.zeros(6)
+kernel[1, 1](np.array([np.nan, 1.5, 2.5]), np.array([-3, 4]), out)
+print(json.dumps(out.tolist()))
+"""
+    assert targets.run(target, "-c", IMPORT + program).value == [1.5, 1.5, 1.5, 2.5, -3, 2.5]
+
+
+@BOTH
+@pytest.mark.parametrize("way", ["system toolkit", "driver's libNVVM", "relabelled PTX", "nvJitLink"])
+def test_a_libnvvm_newer_than_the_driver_stops_no_kernel(target, way, tmp_path):
+    """Each way is reached by taking the better ones away."""
+    new = targets.package("nvvm 13.5")
+    home = tmp_path / "cuda"
+    (home / "nvvm").mkdir(parents=True)
+    (home / "nvvm/lib64").symlink_to(new / "nvidia/cu13/lib")
+    (home / "nvvm/libdevice").symlink_to(new / "nvidia/cu13/nvvm/libdevice")
+    (home / "lib64").symlink_to("/usr/local/cuda/lib64")
+    path = [new]
+    if way == "nvJitLink":
+        if target == "numba-cuda":
+            pytest.skip("numba-cuda links with the nvJitLink that the process has")
+        path.append(targets.package("nvjitlink 13.5"))
+    options = {"path": path, "CUDA_HOME": home}
+    if way == "system toolkit":
+        preload = f"import ctypes; ctypes.CDLL('{new}/nvidia/cu13/lib/libnvvm.so.4')\n"
+        stock = targets.run(target, "-c", LEND_ROW_STACK + preload + SINE, **options)
+        assert "UNSUPPORTED_PTX_VERSION" in stock.stderr or "nvJitLinkError" in stock.stderr, stock.output
+    else:
+        options["hide_toolkit"] = True
+    if way == "relabelled PTX":
+        options["NUMBA_BOOTSTRAP_TOOLKIT"] = home if target != "numba-cuda" else None
+        if target == "numba-cuda":  # it also needs an NVRTC, so hide the driver's libNVVM instead
+            options["wrapper"] = ["sh", "-c", 'for f in $(ldconfig -p | grep -o "/.*libnvidia-nvvm.so.4"); do mount --bind /dev/null $(realpath $f); done; exec "$@"', "sh"]
+    status = "\nprint(json.dumps([x.copy_to_host()[0], numba_bootstrap.status().to_dict()]))"
+    value, report = targets.run(target, "-c", IMPORT + SINE + status, **options).value
+    assert value == SINE_OF_1
+    origin = {"system toolkit": "system", "driver's libNVVM": "driver"}.get(way)
+    assert report["libraries"]["nvvm"]["origin"] == origin or origin is None
+    assert ("ptx-version" in report["repairs"]) == (way == "relabelled PTX")
+    assert ("assembler" in report["repairs"]) == (way == "nvJitLink")
+
+
+@BOTH
+def test_a_child_forked_after_the_plan_can_use_the_gpu(target):
+    fork = """
+import os, sys
+from numba import cuda
+assert numba_bootstrap.status().to_dict()["gpus"]
+if os.fork():
+    sys.exit(os.wait()[1] != 0)
+"""
+    assert targets.run(target, "-c", IMPORT + fork + SINE).value == SINE_OF_1
+
+
+@BOTH
+def test_a_launch_runs_none_of_our_code(target):
+    trace = """
+import sys
+files = set()
+sys.setprofile(lambda frame, event, arg: files.add(frame.f_code.co_filename))
+kernel[1, 1](x)
+sys.setprofile(None)
+print(json.dumps(sorted(files)))
+"""
+    files = targets.run(target, "-c", IMPORT + SINE + trace).value
+    assert any("dispatcher" in file for file in files)
+    assert not [file for file in files if "numba_bootstrap" in file]
+
+
+@pytest.mark.parametrize("rung, right, wrong", [("mma", "b_place, 2)", "b_place, 1)"), ("wgmma", "64 * quarter", "32 * quarter")])
+def test_a_planted_error_fails_a_tensor_core_rung(rung, right, wrong, tmp_path):
+    shutil.copytree(cache.REPO / "numba_bootstrap", tmp_path / "numba_bootstrap")
+    file = tmp_path / f"numba_bootstrap/selftest/_kernels/{rung}.py"
+    file.write_text(file.read_text().replace(right, wrong))
+    result = targets.run("numba-cuda", "-m", "numba_bootstrap.selftest", "--json", wrapper=["env", "-C", tmp_path])
+    stages = {stage["name"].split()[0].partition(".")[0]: stage for stage in json.loads(result.stdout)["stages"]}
+    if stages[rung]["status"] == "skipped":
+        pytest.skip(stages[rung]["detail"])
+    assert result.returncode == 1
+    assert "values are wrong" in stages[rung]["detail"]
+
+
+@BOTH
+@pytest.mark.parametrize("check", ["memcheck", "racecheck"])
+def test_the_rungs_are_clean_under_compute_sanitizer(target, check):
+    sanitizer = [cache.tool("compute-sanitizer"), "--tool", check, "--error-exitcode", "9"]
+    rungs = ["naive GEMM", "tiled GEMM", "mma.sync GEMM", "wgmma GEMM"]
+    result = targets.run(target, "-m", "numba_bootstrap.selftest._worker", "gpu", *rungs, wrapper=sanitizer)
+    assert result.returncode == 0, result.output[-3000:]
+    assert result.stdout.count('"passed"') >= 3 and '"failed"' not in result.stdout
+
+
+def test_bench_measures_each_rung_beside_cublas():
+    results = selftest("built-in", "--bench", "--size", "1024,512,200")["bench"]["results"]
+    results = {result["name"]: result for result in results}
+    assert results["cuBLAS"]["of_cublas"] == 1
+    assert results["tiled GEMM"]["slowest"] <= results["tiled GEMM"]["tflops"] <= results["tiled GEMM"]["fastest"]
+    assert "multiples of 128, 128 and 64" in results["mma.sync GEMM"]["skipped"]
+
+
+def test_bench_refuses_a_size_that_does_not_fit():
+    result = targets.run("built-in", "-m", "numba_bootstrap.selftest", "--bench", "--size", "900000")
+    assert result.returncode == 1
+    assert "Choose a smaller --size" in result.stdout
+
+
+def test_profile_reads_counters():
+    cache.tool("ncu")
+    kernels = selftest("numba-cuda", "--profile", "--size", "2048")["profile"]["kernels"]
+    use = {kernel["name"]: kernel["tensor_cores_percent"] for kernel in kernels}
+    assert use["naive"] == 0 < use["mma"] <= 100
+
+
+def test_doctor_finds_no_fault():
+    result = targets.run("numba-cuda", "-m", "numba_bootstrap", "doctor")
+    assert result.returncode == 0, result.output
+
+
+def test_numbast_binds_a_type_for_a_torch_tensor():
+    path = [targets.package("numbast")]
+    stages = {stage["name"]: stage for stage in selftest("numba-cuda", path=path)["stages"]}
+    assert stages["Numbast"]["detail"] == "fixed16 on a torch tensor: exact"
+    assert targets.run("numba-cuda", "examples/numbast_binding.py", path=path).value == [1.0, 4.0, 5.0, 8.0]
+
+
+@BOTH
+def test_the_torch_example(target):
+    assert targets.run(target, "examples/torch_tensor.py").value == [0.0, 0.0, 0.0, 2.0, 4.0]
+
+
+@BOTH
+def test_the_transducer_learns_with_two_workers(target):
+    # torchrun starts its workers without -S, so it is told to run this target's command line.
+    python = [targets.sys.executable, *["-S"] * (target != "numba-cuda")]
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    launch += [f"--master-port={29500 + targets.TARGETS.index(target)}", "--no-python", *python]
+    result = targets.run(target, *launch, "examples/transducer.py", path=[targets.package("nemo 2.5.3")], GLOO_SOCKET_IFNAME="lo")
+    assert result.value["workers"] == 2
+    assert result.value["last"] < result.value["first"] / 2

@@ -1,0 +1,159 @@
+/* A stand-in for NVIDIA's driver and NVML. It runs no kernel; it answers, checks PTX and logs.
+ *
+ * -DCUDA=13000 -DPTX=90 -DMAJOR=8 -DMINOR=6 -DNAME='"..."' describe it. -DINIT=N is cuInit's
+ * result (-1 crashes, -2 hangs). -DV2 adds the two symbols that came with driver 580.
+ */
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#define API __declspec(dllexport) int
+#else
+#include <dlfcn.h>
+#include <unistd.h>
+#define API int
+#endif
+
+static int started, context, linker;
+static void *current;
+static char *error_log;
+
+static void note(const char *what)
+{
+    const char *path = getenv("STANDIN_LOG");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (file) {
+        fprintf(file, "%s: %s\n", NAME, what);
+        fclose(file);
+    }
+}
+
+API cuInit(unsigned flags)
+{
+    note("cuInit");
+    if (INIT == -1)
+        *(volatile int *)1 = 0;
+#ifndef _WIN32
+    while (INIT == -2)
+        sleep(1);
+    if (started && started != getpid())
+        return 3;
+    started = getpid();
+#else
+    started = 1;
+#endif
+    return INIT;
+}
+
+static int ready(void)
+{
+#ifndef _WIN32
+    if (started != getpid())
+        return 3;
+#endif
+    return 0;
+}
+
+API cuDriverGetVersion(int *version) { *version = CUDA; return 0; }
+API cuDeviceGetCount(int *count) { *count = 1; return ready(); }
+API cuDeviceGet(int *device, int index) { *device = index; return 0; }
+API cuDeviceGetName(char *name, int size, int device) { strncpy(name, NAME, size); return 0; }
+API cuDeviceGetUuid(char *uuid, int device) { memset(uuid, 7, 16); return 0; }
+API cuDeviceGetAttribute(int *value, int which, int device)
+{
+    *value = which == 75 ? MAJOR : which == 76 ? MINOR : 1;
+    return 0;
+}
+API cuDevicePrimaryCtxRetain(void **out, int device) { *out = &context; return ready(); }
+API cuCtxPushCurrent(void *handle) { current = handle; return 0; }
+API cuCtxSetCurrent(void *handle) { current = handle; return 0; }
+API cuCtxPopCurrent(void **out) { *out = current; current = NULL; return 0; }
+API cuCtxGetCurrent(void **out) { *out = current; return ready(); }
+API cuCtxGetDevice(int *device) { *device = 0; return 0; }
+API cuCtxSynchronize(void) { note("cuCtxSynchronize"); return 0; }
+API cuMemGetInfo(size_t *left, size_t *all) { *left = *all = 4000000000u; return 0; }
+API cuMemAlloc(void **out, size_t size) { *out = calloc(1, size); return 0; }
+API cuLaunchKernel(void) { note("cuLaunchKernel"); return 0; }
+
+#ifdef V2
+/* The real ones follow the context that they are given. A caller that passes none leaves there
+ * whatever the register held, so all but our own context count as the address that users see. */
+static int follow(void *handle) { return *(volatile int *)(handle == &context ? handle : (void *)1); }
+API cuCtxGetDevice_v2(int *device, void *handle) { *device = follow(handle); return 0; }
+API cuCtxSynchronize_v2(void *handle) { return follow(handle); }
+#endif
+
+API cuLinkCreate(unsigned count, int *options, void **values, void **state)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (options[i] == 5) /* CU_JIT_ERROR_LOG_BUFFER */
+            error_log = values[i];
+    *state = &linker;
+    return 0;
+}
+
+API cuLinkAddData(void *state, int kind, const char *data)
+{
+    int major, minor;
+    char line[32];
+    const char *found = kind == 1 ? strstr(data, ".version") : NULL;
+    if (!found || sscanf(found, ".version %d.%d", &major, &minor) != 2)
+        return 0;
+    sprintf(line, "PTX %d.%d", major, minor);
+    note(line);
+    if (10 * major + minor <= PTX)
+        return 0;
+    sprintf(error_log, "Unsupported .version %d.%d; current version is '%d.%d'", major, minor,
+            PTX / 10, PTX % 10);
+    return 222;
+}
+
+API cuLinkComplete(void *state, void **image, size_t *size) { *image = "linked"; *size = 7; return 0; }
+static int load(void **module, const char *image)
+{
+    note(memcmp(image, "\177ELF", 4) ? "loaded the driver's own link" : "loaded a cubin");
+    *module = &linker;
+    return 0;
+}
+API cuModuleLoadDataEx(void **module, const char *image) { return load(module, image); }
+API cuLibraryLoadData(void **module, const char *image) { return load(module, image); }
+API cuModuleGetFunction(void **function) { *function = &linker; return 0; }
+API cuLibraryGetKernel(void **function) { *function = &linker; return 0; }
+API cuFuncGetAttribute(int *value) { *value = 0; return 0; }
+API cuKernelGetAttribute(int *value) { *value = 0; return 0; }
+
+#define NOTHING(name) API name(void) { return 0; }
+NOTHING(cuLinkDestroy) NOTHING(cuModuleUnload) NOTHING(cuDevicePrimaryCtxRelease)
+NOTHING(cuIpcOpenMemHandle) NOTHING(cuMemFree) NOTHING(cuMemcpyHtoD) NOTHING(cuMemcpyDtoH)
+NOTHING(unknown)
+
+/* cuda-python asks for each function by the version that it was built for, as here. */
+API cuGetProcAddress(const char *name, void **function)
+{
+#ifdef _WIN32
+    *function = (void *)GetProcAddress(GetModuleHandleA("nvcuda.dll"), name);
+#else
+    Dl_info self;
+    dladdr((void *)note, &self);
+    *function = dlsym(dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD), name);
+#endif
+    if (!*function)
+        *function = (void *)unknown;
+    return 0;
+}
+API cuGetProcAddress_v2(const char *name, void **function) { return cuGetProcAddress(name, function); }
+
+NOTHING(nvmlInit_v2) NOTHING(nvmlShutdown)
+API nvmlDeviceGetCount_v2(unsigned *count) { *count = 1; return 0; }
+API nvmlDeviceGetHandleByIndex_v2(unsigned index, void **gpu) { *gpu = &context; return 0; }
+API nvmlDeviceGetName(void *gpu, char *name, unsigned size) { strncpy(name, NAME, size); return 0; }
+API nvmlDeviceGetUUID(void *gpu, char *uuid, unsigned size) { strcpy(uuid, "GPU-0707"); return 0; }
+API nvmlSystemGetDriverVersion(char *text, unsigned size) { strcpy(text, RELEASE); return 0; }
+API nvmlDeviceGetCudaComputeCapability(void *gpu, int *major, int *minor)
+{
+    *major = MAJOR;
+    *minor = MINOR;
+    return 0;
+}

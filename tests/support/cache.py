@@ -1,0 +1,86 @@
+"""Real packages from PyPI and conda-forge, installed once and kept between runs."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[2]
+ROOT = Path(os.environ.get("BOOTSTRAP_TEST_CACHE", Path.home() / ".cache" / "numba-bootstrap-tests"))
+
+
+class Unavailable(Exception):
+    """This machine lacks a tool that a test needs. The test is skipped, unless that is forbidden."""
+
+
+def tool(name):
+    """The path of a program, which may lie beside this interpreter."""
+    found = shutil.which(name, path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]))
+    if found is None:
+        raise Unavailable(f"{name} is not installed")
+    return found
+
+
+def call(*arguments, **variables):
+    """Run a set-up command, and show its output only if it fails."""
+    environ = {**os.environ, **variables}
+    done = subprocess.run(list(map(str, arguments)), env=environ, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{arguments} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
+    return done.stdout
+
+
+def cached(build, *key):
+    """The folder for `key`, which `build(folder)` fills the first time."""
+    label = re.sub(r"[^\w.]+", "-", " ".join(map(str, key)))[:40]
+    folder = ROOT / f"{label}-{hashlib.sha256(repr(key).encode()).hexdigest()[:8]}"
+    done = folder.with_name(folder.name + ".done")
+    if not done.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        ROOT.mkdir(parents=True, exist_ok=True)
+        build(folder)
+        done.touch()
+    return folder
+
+
+def pip_install(*arguments):
+    call(tool("uv"), "pip", "install", *arguments)
+
+
+def wheels(*requirements, python="3.12", platform="linux"):
+    """A folder of exactly these wheels, to put on a path."""
+    system = {"linux": "x86_64-manylinux_2_28", "windows": "windows"}[platform]
+    options = ["--no-deps", "--python-version", python, "--python-platform", system]
+    return cached(lambda f: pip_install(*options, "--target", f, *requirements), *requirements, python, platform)
+
+
+def conda_create(folder, *specs, platform="linux-64"):
+    options = ["-q", "-y", "-c", "conda-forge", "--platform", platform]
+    call(tool("micromamba"), "create", "-p", folder, *options, *specs, CONDA_OVERRIDE_WIN="10")
+
+
+def conda(*specs):
+    """A conda prefix with these packages."""
+    return cached(lambda folder: conda_create(folder, *specs), "conda", *specs)
+
+
+def make_venv(folder, python, *requirements):
+    """A virtual environment. Its Python is conda-forge's; with no micromamba, uv finds one."""
+    base = conda(f"python={python}") / "bin" / "python" if shutil.which("micromamba") else python
+    call(tool("uv"), "venv", "--python", base, folder)
+    pip_install("--compile-bytecode", "--python", folder, "packaging", "platformdirs", *requirements)
+
+
+def link_tree(source, target):
+    """Copy a tree by hard links where it can: NVIDIA's libraries are large."""
+
+    def link(file, copy):
+        try:
+            os.link(file, copy)
+        except OSError:
+            shutil.copy2(file, copy)
+
+    shutil.copytree(source, target, symlinks=True, copy_function=link, dirs_exist_ok=True)

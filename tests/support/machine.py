@@ -1,0 +1,117 @@
+"""Running a fresh interpreter on a machine of the test's own making, in a mount namespace."""
+
+import functools
+import glob
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import textwrap
+from pathlib import Path
+
+from .cache import REPO, Unavailable
+
+IMPORT = "import numba_bootstrap\n"
+
+
+class Result(subprocess.CompletedProcess):
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    @property
+    def value(self):
+        """The last line of a run that succeeded, as JSON."""
+        assert self.returncode == 0, self.output
+        return json.loads(self.stdout.splitlines()[-1])
+
+    @property
+    def warnings(self):
+        return self.stderr.count("RuntimeWarning: numba_bootstrap: ")
+
+
+@functools.lru_cache(maxsize=None)
+def _unshare():
+    command = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
+    if subprocess.run([*command, "true"], capture_output=True, check=False).returncode:
+        raise Unavailable("mount namespaces are not allowed here")
+    return command
+
+
+def isolated(arguments, files=None, keep_gpu=False):
+    """The command, with the system's CUDA hidden, and the tree `files` laid over the root.
+
+    A system toolkit is in the loader's cache, so without this a "not found" test passes by accident.
+    """
+    steps = []
+    for place in ("usr/lib", "usr/local", "opt") if files else ():
+        if (files / place).is_dir():
+            layers = shlex.quote(f"lowerdir={files / place}:/{place}")
+            steps.append(f"mount -t overlay overlay -o {layers} /{place}")
+    for toolkit in {os.path.realpath(path) for path in glob.glob("/usr/local/cuda*")}:
+        steps.append(f"mount -t tmpfs none {shlex.quote(toolkit)}")
+    if files and (files / "sys/class").is_dir():
+        steps.append(f"mount --bind {shlex.quote(str(files / 'sys/class'))} /sys/class")
+    if files and (files / "dev").is_dir():
+        dev = shlex.quote(str(files / "dev"))
+        for node in ("null", "zero", "urandom"):
+            steps.append(f"touch {dev}/{node}; mount --bind /dev/{node} {dev}/{node}")
+        steps.append(f"mkdir -p {dev}/shm; mount --rbind {dev} /dev")
+    if not keep_gpu and os.path.exists("/dev/nvidiactl"):
+        raise Unavailable("this test pretends that the machine has no GPU, and it has one")
+    script = "; ".join(["set -e", *steps, 'exec "$@"'])
+    return [*_unshare(), "sh", "-c", script, "sh", *map(str, arguments)]
+
+
+def execute(arguments, environ, **options):
+    options.setdefault("input", "")
+    done = subprocess.run(
+        list(map(str, arguments)),
+        env={name: str(value) for name, value in environ.items() if value is not None},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=600,
+        check=False,
+        **options,
+    )
+    return Result(done.args, done.returncode, done.stdout, done.stderr)
+
+
+class Python:
+    """An environment's interpreter. `variables` and `files` are part of its machine."""
+
+    def __init__(self, prefix, files=None, **variables):
+        self.prefix = Path(prefix)
+        self.executable = self.prefix / "bin" / "python"
+        self.files = files
+        self.variables = variables
+
+    @property
+    def site(self):
+        return next(self.prefix.glob("lib/python3*/site-packages"))
+
+    def environ(self, path=(), **variables):
+        """Only what installers need is inherited. Keyword arguments in capitals are variables."""
+        wanted = ("PIP_", "UV_", "SSL_", "CONDA_PKGS", "MAMBA_ROOT")
+        base = {k: v for k, v in os.environ.items() if k.startswith(wanted) or k.upper().endswith(("_PROXY", "_CA_BUNDLE"))}
+        base.update(HOME=Path.home(), PATH="/usr/bin:/bin", LANG="C.UTF-8")
+        base["PYTHONPATH"] = os.pathsep.join(map(str, [REPO, *path]))
+        return {**base, **self.variables, **variables}
+
+    def call(self, *arguments, path=(), files=None, cwd=None, input="", **variables):
+        """Run `python ARGUMENTS`, in an empty folder unless `cwd` is given."""
+        with tempfile.TemporaryDirectory() as empty:
+            environ = self.environ(path, **{"XDG_DATA_HOME": empty, **variables})
+            command = isolated([self.executable, *arguments], files or self.files)
+            return execute(command, environ, cwd=cwd or empty, input=input)
+
+    def stock(self, code, **options):
+        return self.call("-c", textwrap.dedent(code), **options)
+
+    def booted(self, code, **options):
+        return self.stock(IMPORT + textwrap.dedent(code), **options)
+
+    def cli(self, *arguments, **options):
+        return self.call("-m", "numba_bootstrap", *arguments, **options)

@@ -1,0 +1,39 @@
+"""What a user would run. Each program ends by printing JSON."""
+
+# Compiles with the real libNVVM and libdevice, and needs no driver.
+COMPILE = """
+import hashlib, json, math, os, re, sys
+from numba import cuda, float32
+
+def kernel(x):
+    x[0] = math.sin(x[1])
+
+ptx = cuda.compile_ptx(kernel, (float32[:],), cc=(8, 0))[0]
+assert ".entry" in ptx and ".extern .func" not in ptx
+from numba.cuda.cudadrv import libs, nvvm
+if sys.platform == "win32":
+    loaded = [libs.get_cudalib(name) for name in ("nvvm", "cudart")]
+else:
+    loaded = re.findall(r"/.*lib(?:nvvm|nvidia-nvvm|cudart|nvrtc|nvJitLink)[.]so.*", open("/proc/self/maps").read())
+print(json.dumps({
+    "release": re.search(r"release ([0-9.]+)", ptx)[1],
+    "ptx": hashlib.sha256(ptx.encode()).hexdigest(),
+    "libraries": sorted({os.path.realpath(path) for path in loaded + [libs.get_libdevice()]}),
+}))
+"""
+
+# Goes on to link and load the kernel, so it needs a driver or a stand-in.
+LOAD = """
+import json, math
+from numba import cuda
+
+@cuda.jit("void(float32[:])")
+def kernel(x):
+    x[0] = math.sin(x[1])
+
+cuda.synchronize()
+name = cuda.get_current_device().name
+print(json.dumps(name.decode() if isinstance(name, bytes) else name))
+"""
+
+STATUS = "\nimport json, numba_bootstrap\nprint(json.dumps(numba_bootstrap.status().to_dict()))\n"
