@@ -99,14 +99,18 @@ def autoload(rounds: int) -> None:
             if name == "with":
                 with open(os.path.join(paths["purelib"], "autoload.pth"), "w") as file:
                     file.write(_CONTENT)
-        on, off = medians(rounds, lambda: wall(pythons[0], "-c", "pass"), lambda: wall(pythons[1], "-c", "pass"))
+        on, off = medians(
+            rounds, lambda: wall(pythons[0], "-c", "pass"), lambda: wall(pythons[1], "-c", "pass")
+        )
     show("autoload adds", on - off, "python -c pass", off)
 
 
 def main(rounds: int) -> None:
     """Measure everything."""
     spec = find_spec("numba_bootstrap")
-    compileall.compile_dir(os.path.dirname(spec.origin or "") if spec else "", quiet=1)  # as pip does
+    compileall.compile_dir(
+        os.path.dirname(spec.origin or "") if spec else "", quiet=1
+    )  # as pip does
     bare, everything, stock = medians(rounds, lambda: printed(_OURS), lambda: printed(_STOCK))
     show("import numba_bootstrap", bare, "import numba.cuda", stock)
     show("with patches, discovery and the plan", everything, "import numba.cuda", stock)

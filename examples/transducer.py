@@ -1,6 +1,6 @@
 """A tiny transducer that learns to transcribe made-up speech with NeMo's loss, under autocast.
 
-    torchrun --nproc-per-node=2 examples/transducer.py
+torchrun --nproc-per-node=2 examples/transducer.py
 """
 
 from __future__ import annotations

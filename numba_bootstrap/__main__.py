@@ -22,7 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.register(commands.add_parser)
     arguments = sys.argv[1:] if argv is None else list(argv)
     # Everything after `run` belongs to the program, options included.
-    passed_on = arguments[1:] if arguments[:1] == ["run"] and arguments[1:2] not in (["-h"], ["--help"]) else []
+    passed_on = (
+        arguments[1:]
+        if arguments[:1] == ["run"] and arguments[1:2] not in (["-h"], ["--help"])
+        else []
+    )
     options = parser.parse_args(arguments[:1] if passed_on else arguments)
     options.program = passed_on
     try:

@@ -73,7 +73,9 @@ class Child:
         if status < 0:
             how = f"crashed with {signal.Signals(-status).name}"
         else:
-            how = f"crashed with status {status:#x}" if status > 255 else f"left with status {status}"
+            how = (
+                f"crashed with status {status:#x}" if status > 255 else f"left with status {status}"
+            )
         raise Lost(" ".join([f"the process {how}.", *self._noise]))
 
     def __enter__(self) -> Child:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from typing import NamedTuple
 
 from ._host import Host
+from ._value import NamedTuple
 
 
 class Install(NamedTuple):

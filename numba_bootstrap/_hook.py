@@ -56,7 +56,9 @@ class ImportHook:
             if name in self.finding:
                 self.finding[name]()
             for finder in list(sys.meta_path):
-                spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+                spec = (
+                    finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+                )
                 if spec is not None:
                     if hasattr(spec.loader, "exec_module"):
                         spec.loader = _Loader(self, spec)  # type: ignore[assignment]

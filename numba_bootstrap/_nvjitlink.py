@@ -25,7 +25,9 @@ def linker_class(plan: Plan, piece: Piece) -> type:
     class NvJitLinker(driver.Linker):
         lto = False
 
-        def __init__(self, max_registers: int = 0, lineinfo: bool = False, cc: Any = None, **_: Any):
+        def __init__(
+            self, max_registers: int = 0, lineinfo: bool = False, cc: Any = None, **_: Any
+        ):
             self._handle = ctypes.c_void_p()
             cc = cc or sys.modules["numba.cuda"].get_current_device().compute_capability
             options = [f"-arch=sm_{cc[0]}{cc[1]}"] + ["-lineinfo"] * bool(lineinfo)

@@ -54,7 +54,8 @@ class Patches:
         if isinstance(owner, type(sys)):
             package = owner.__name__.partition(".")[0]
             setattr(owner, name, patched)
-            _rebind(package, name, original, patched)
+            if not getattr(owner.__spec__, "_initializing", False):  # else nobody has a copy yet
+                _rebind(package, name, original, patched)
             self.on_undo(lambda: _rebind(package, name, patched, original))
         else:
             unbound = isinstance(vars(owner).get(name), (staticmethod, classmethod))

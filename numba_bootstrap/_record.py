@@ -21,7 +21,18 @@ from ._host import Host
 from ._variables import MARK
 
 _FORMAT = 1
-_PACKAGES = ("numba", "llvmlite", "numpy", "torch", "triton", "nemo", "nvidia", "cuda", "rocm", "hip")
+_PACKAGES = (
+    "numba",
+    "llvmlite",
+    "numpy",
+    "torch",
+    "triton",
+    "nemo",
+    "nvidia",
+    "cuda",
+    "rocm",
+    "hip",
+)
 _VARIABLES = ("NUMBA", "CUDA_", "ROCM", "HSA", "HIP_", "LD_LIBRARY_PATH", "LD_PRELOAD")
 # Schedulers set the first anew for every job; the others only change what is printed.
 _IGNORED = ("CUDA_VISIBLE_DEVICES", "NUMBA_BOOTSTRAP_DEBUG", "NUMBA_COLOR_SCHEME")
@@ -54,7 +65,11 @@ def _facts(host: Host, report: Mapping[str, Any]) -> dict[str, str]:
 
 def store(host: Host, report: Mapping[str, Any]) -> None:
     """Write the record, all at once. Where that is impossible, only this feature is lost."""
-    record = {"format": _FORMAT, "time": time.strftime("%Y-%m-%d %H:%M"), "facts": _facts(host, report)}
+    record = {
+        "format": _FORMAT,
+        "time": time.strftime("%Y-%m-%d %H:%M"),
+        "facts": _facts(host, report),
+    }
     with contextlib.suppress(OSError, ImportError):
         path = _path(host)
         os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -82,6 +97,8 @@ def changes(host: Host, report: Mapping[str, Any]) -> list[Finding]:
         if then.get(name) != now.get(name)
     ]
     if not lines:
-        return [Finding("ok", "unchanged", f"Nothing has changed since the self-test passed, {when}.")]
+        return [
+            Finding("ok", "unchanged", f"Nothing has changed since the self-test passed, {when}.")
+        ]
     text = "\n    ".join([f"Changed since the self-test passed, {when}:", *lines])
     return [Finding("note", "changed", text)]

@@ -91,6 +91,16 @@ class Session:
             if finding.level == "warning" and self._said.setdefault(finding.text, token) is token:
                 finding.warn()
 
+    def check_settings(self, host: Host) -> None:
+        """Record those of our own settings that have no meaning."""
+        from ._finding import invalid_setting
+
+        self.record(
+            invalid_setting(host, name, f"it takes one of {', '.join(valid)}")
+            for name, valid in _SETTINGS.items()
+            if host.get(name).lower() not in ("", *valid)
+        )
+
     def _begin(self, host: Host) -> None:
         self.guard(self._set_variables, host)
         sys.meta_path.insert(0, self.hook)
@@ -104,11 +114,6 @@ class Session:
                 self.guard(self._attach, sys.modules[name], True)
 
     def _set_variables(self, host: Host) -> None:
-        for name, valid in _SETTINGS.items():
-            if host.get(name) and host.get(name).lower() not in valid:
-                from ._finding import invalid_setting
-
-                self.record([invalid_setting(host, name, f"it takes one of {', '.join(valid)}")])
         self.variables.drop_inherited()
         if _backend.wants_rocm(host):
             from ._targets.rocm import set_variables
@@ -132,8 +137,9 @@ class Session:
         self._loaded = True
         name = f"{__package__}._targets.{adapter}"
         __import__(name)
-        self.targets[adapter] = sys.modules[name].attach(self, Host.current(), module, late)
-        self.record(())
+        host = Host.current()
+        self.check_settings(host)
+        self.targets[adapter] = sys.modules[name].attach(self, host, module, late)
 
 
 def current() -> Session | None:

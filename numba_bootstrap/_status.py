@@ -2,39 +2,55 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 from . import __version__, _backend
 from ._discovery import driver, target
 from ._discovery.files import dotted
 from ._discovery.toolkit import Piece
-from ._finding import Finding, Install
+from ._finding import Finding, Install, internal_error
 from ._host import Host
 from ._installer import with_install
-from ._plan import verdict
+from ._plan import driver_faults
 from ._report import Report
 from ._session import Session
 from ._targets import cuda
 
+_NOTHING: dict[str, Any] = {
+    "backend": "none",
+    "target": None,
+    "driver": None,
+    "gpus": [],
+    "libraries": {},
+    "passed_over": [],
+}
 _SHOWN = ("nvvm", "libdevice", "cudart", "nvrtc", "nvjitlink", "cudadevrt")
 
 
 def report(session: Session | None, answer: driver.Driver | None = None) -> Report:
     """Describe this process. `answer` saves asking the driver here."""
     host = Host.current()
-    if _backend.wants_rocm(host):
-        from ._targets.rocm import describe
+    try:
+        if _backend.wants_rocm(host):
+            from ._targets.rocm import describe
 
-        facts, findings = describe(host)
-    else:
-        facts, findings = _describe_cuda(*cuda_decision(session, host, answer))
+            facts, findings = describe(host)
+        else:
+            facts, findings = _describe_cuda(*cuda_decision(session, host, answer))
+    except Exception as error:
+        facts, findings = copy.deepcopy(_NOTHING), [internal_error(error)]
+    if session:
+        session.check_settings(host)
     repairs = dict(session.repairs) if session else {}
     variables = dict(session.variables.values) if session else {}
     if session is None:
         text = "numba_bootstrap is off: this is what it would choose, and nothing is patched."
         findings.insert(0, Finding("note", "off", text))
     findings += [Finding("ok", "repair", f"Repair: {what}") for what in repairs.values()]
-    findings += [Finding("ok", "variable", f"Set {name}={value}") for name, value in variables.items()]
+    findings += [
+        Finding("ok", "variable", f"Set {name}={value}") for name, value in variables.items()
+    ]
     if target.BINDING in variables:
         text = f"With {target.BINDING}=1, NeMo keeps 16-bit logits. Set it to 0 to opt out."
         findings.append(Finding("note", "binding", text))
@@ -46,7 +62,9 @@ def report(session: Session | None, answer: driver.Driver | None = None) -> Repo
 def refusal(session: Session) -> str:
     """Why strict mode raises; empty where the GPU can work."""
     findings = report(session)._findings
-    reasons = [f for f in findings if f.level == "fault"] or [f for f in findings if f.code == "no-gpu"]
+    reasons = [f for f in findings if f.level == "fault"] or [
+        f for f in findings if f.code == "no-gpu"
+    ]
     return "\n".join(map(str, reasons))
 
 
@@ -82,12 +100,12 @@ def _describe_cuda(
         name = decision.facts.driver_name
         findings.append(Finding("ok", "driver", f"{name[0].upper()}{name[1:]}: {answer.path}"))
     else:
-        findings.append(verdict.missing_driver(host, file, answer.error))
+        findings.append(driver_faults.missing_driver(host, file, answer.error))
     for gpu in dict.fromkeys(gpu._replace(uuid="") for gpu in answer.gpus):
         text = f"GPU: {gpu.name}, compute capability {dotted(gpu.capability)}"
         findings.append(Finding("ok", "gpu", text))
     if answer.release and not answer.gpus:
-        findings.append(verdict.failed_init(host, 100))
+        findings.append(driver_faults.failed_init(host, 100))
 
     shown = {kind: plan.pieces[kind] for kind in _SHOWN if kind in plan.pieces}
     for kind, piece in shown.items():

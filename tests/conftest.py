@@ -6,7 +6,9 @@ from .support import cache, installs, standins
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="also run the slow tests, and the whole matrix")
+    parser.addoption(
+        "--full", action="store_true", help="also run the slow tests, and the whole matrix"
+    )
 
 
 def pytest_collection_modifyitems(config, items):

@@ -55,7 +55,9 @@ def enable(options: argparse.Namespace) -> int:
         else:
             say(f"Autoload is on: {path}")
             return 0
-    print(f"Cannot write to this environment: {failure}. Use `numba-bootstrap run`.", file=sys.stderr)
+    print(
+        f"Cannot write to this environment: {failure}. Use `numba-bootstrap run`.", file=sys.stderr
+    )
     return 1
 
 

@@ -48,18 +48,29 @@ def _cuda(host: Host, build: bool, variables: dict[str, str]) -> list[str]:
         variables["NUMBA_CUDA_DRIVER"] = driver.path
     nvvm = decision.plan.pieces.get("nvvm")
     above = ancestors(nvvm.path, 4)[1:] if nvvm else []
-    home = next((root for root in above if os.path.isdir(os.path.join(root, "nvvm", "libdevice"))), "")
-    if nvvm and (nvvm.origin in ("pip", "driver") or not home) and not decision.plan.is_stock("nvvm"):
+    home = next(
+        (root for root in above if os.path.isdir(os.path.join(root, "nvvm", "libdevice"))), ""
+    )
+    if (
+        nvvm
+        and (nvvm.origin in ("pip", "driver") or not home)
+        and not decision.plan.is_stock("nvvm")
+    ):
         advice = "use `numba-bootstrap run` or `enable`"
         print(f"No variable leads Numba to all of this toolkit: {advice}.", file=sys.stderr)
     if build:
-        compilers, torch = cuda.compilers(host, decision.facts.inventory), decision.facts.inventory.torch
+        compilers, torch = (
+            cuda.compilers(host, decision.facts.inventory),
+            decision.facts.inventory.torch,
+        )
         fitting = [root for root in compilers if not torch or compilers[root][:1] == torch[:1]]
         if fitting:
             home = home if home in fitting else fitting[0]
         else:
             wanted = f" of CUDA {torch[0]}, as torch needs," if torch else ""
-            faults.append(f"No nvcc{wanted} is installed. Install NVIDIA's toolkit, or conda's cuda-nvcc.")
+            faults.append(
+                f"No nvcc{wanted} is installed. Install NVIDIA's toolkit, or conda's cuda-nvcc."
+            )
         capabilities = sorted({gpu.capability for gpu in decision.facts.driver.gpus})
         if capabilities:
             variables["TORCH_CUDA_ARCH_LIST"] = ";".join(map(dotted, capabilities))

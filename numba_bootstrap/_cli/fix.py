@@ -37,7 +37,11 @@ def run(options: argparse.Namespace) -> int:
         command = _installer.command(host, wanted)
         if not command or command in tried or len(tried) == 3:
             sound = "Mended." if tried else "Nothing to mend."
-            say("No install can mend this; see the cure above." if wrong else f"{mark('ok')} {sound}")
+            say(
+                "No install can mend this; see the cure above."
+                if wrong
+                else f"{mark('ok')} {sound}"
+            )
             return 1 if wrong else 0
         say(f"\n  {_installer.typed(host, command)}\n")
         if _installer.is_system_managed(host):

@@ -33,7 +33,9 @@ def register(add_parser: AddParser) -> None:
 
 def _size(text: str) -> str:
     parts = re.split(r"\s*[,x×]\s*|\s+", clean(text).lower())  # noqa: RUF001
-    if len(parts) not in (1, 3) or not all(re.fullmatch("0*[1-9][0-9]{0,8}", part) for part in parts):
+    if len(parts) not in (1, 3) or not all(
+        re.fullmatch("0*[1-9][0-9]{0,8}", part) for part in parts
+    ):
         raise argparse.ArgumentTypeError(f"{text!r} is not three positive whole numbers, as M,N,K")
     return ",".join(str(int(part)) for part in (parts * 3)[:3])
 
@@ -50,7 +52,9 @@ def run(options: argparse.Namespace) -> int:
     extras: dict[str, Any] = {}
 
     def take(result: dict[str, Any]) -> None:
-        extras.update({key: result.pop(key) for key in ("report", "bench", "profile") if key in result})
+        extras.update(
+            {key: result.pop(key) for key in ("report", "bench", "profile") if key in result}
+        )
         stages.append(result)
         if not options.json:
             _print_stage(result)
@@ -105,7 +109,11 @@ def _print_tables(extras: dict[str, Any]) -> None:
     if "profile" in extras:
         kernels = extras["profile"]["kernels"]
         columns = [key for key in kernels[0] if key != "name"]
-        say("\n" + " " * 8 + "".join(f"{key.replace('_percent', ' %').replace('_', ' '):>16}" for key in columns))
+        say(
+            "\n"
+            + " " * 8
+            + "".join(f"{key.replace('_percent', ' %').replace('_', ' '):>16}" for key in columns)
+        )
         for kernel in kernels:
             cells = ("n/a" if kernel[key] is None else f"{kernel[key]:.1f}" for key in columns)
             say(f"{kernel['name']:<8}" + "".join(f"{cell:>16}" for cell in cells))

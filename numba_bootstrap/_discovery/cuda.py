@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import Iterator, NamedTuple
 
 from .._finding import Finding, invalid_setting
 from .._host import Host
+from .._value import NamedTuple
 from . import files, layouts, loader, packages
 from .files import Version
 from .toolkit import Piece, Scanner
@@ -17,7 +17,7 @@ HOMES = ("CUDA_HOME", "CUDA_PATH")
 NUMBAPRO = {"NUMBAPRO_NVVM": "nvvm", "NUMBAPRO_LIBDEVICE": "libdevice"}
 SETTINGS = (PIN, *NUMBAPRO, *HOMES)
 
-_ON_LOADER_PATH = (b"libnvvm.so", b"libcudart.so", b"libnvrtc.so", b"libnvJitLink.so")
+_ON_LOADER_PATH = ("libnvvm.so", "libcudart.so", "libnvrtc.so", "libnvJitLink.so")
 
 
 class Inventory(NamedTuple):
@@ -39,7 +39,11 @@ def discover(host: Host, driver: str = "") -> Inventory:
         pieces += _conda(host, scanner, prefix, "conda")
     for root in _system_roots(host):
         pieces += scanner.scan(root, layouts.TOOLKIT, "system")
-    for folder in host.get_paths("PATH") if host.windows else loader.folders(host, _ON_LOADER_PATH):
+    for folder in (
+        host.get_paths("PATH")
+        if host.windows
+        else loader.folders(host, _ON_LOADER_PATH, defaults=False)
+    ):
         pieces += _on_loader_path(scanner, folder)
     if host.windows and host.package("torch"):
         pieces += scanner.scan(os.path.join(host.package("torch"), "lib"), layouts.FOLDER, "torch")
@@ -67,7 +71,9 @@ def from_settings(host: Host, scanner: Scanner) -> tuple[list[Piece], list[Findi
     pieces: list[Piece] = []
     findings = []
     for name in filter(host.get, SETTINGS):
-        found = [piece for path in host.get_paths(name) for piece in _near(host, scanner, path, name)]
+        found = [
+            piece for path in host.get_paths(name) for piece in _near(host, scanner, path, name)
+        ]
         pieces += found
         usable = [piece for piece in found if not piece.defect]
         if name == PIN:
@@ -128,9 +134,9 @@ def _wheels(scanner: Scanner, nvidia: str, origin: str, only: str = "") -> list[
 
 
 def _conda(host: Host, scanner: Scanner, prefix: str, origin: str) -> list[Piece]:
-    versions = packages.in_conda(prefix)
-    if not versions and not os.path.isdir(os.path.join(prefix, "conda-meta")):
+    if not os.path.isdir(os.path.join(prefix, "conda-meta")):
         return []
+    versions = packages.in_conda(prefix)
     library = os.path.join(prefix, "Library")
     copies = scanner.scan(library, layouts.HAND_COPY, origin) if host.windows else []
     pieces = copies if any(piece.kind == "nvvm" for piece in copies) else []
@@ -140,19 +146,16 @@ def _conda(host: Host, scanner: Scanner, prefix: str, origin: str) -> list[Piece
 
 
 def _on_loader_path(scanner: Scanner, folder: str) -> list[Piece]:
-    """A folder's libraries, and the rest of their toolkit where a libNVVM shows that there is one."""
-    pieces = scanner.scan(folder, layouts.FOLDER, "loader")
-    pieces = [piece for piece in pieces if layouts.KINDS[piece.kind].library]
-    for root in files.ancestors(folder, 3)[1:] if pieces else ():
-        if os.path.isdir(os.path.join(root, "nvvm")):
-            whole = scanner.scan(root, layouts.TOOLKIT, "system")
-            versions = {piece.kind: piece.version for piece in whole}
-            here = [p._replace(root=root, version=versions.get(p.kind) or p.version) for p in pieces]
-            return here + whole
-    return pieces
+    """A folder's libraries, and the rest of the toolkit where the folder is part of one."""
+    roots = files.ancestors(folder, 3)[1:]
+    root = next((root for root in roots if os.path.isdir(os.path.join(root, "nvvm"))), "")
+    whole = scanner.scan(root, layouts.TOOLKIT, "system") if root else []
+    here = [p for p in whole if files.same_file(os.path.dirname(p.path), folder)]
+    here = here or scanner.scan(folder, layouts.FOLDER, "loader")
+    return [p._replace(origin="loader") for p in here if layouts.KINDS[p.kind].library] + whole
 
 
-def _system_roots(host: Host) -> Iterator[str]:
+def _system_roots(host: Host) -> list[str]:
     roots = []
     for name in sorted(host.environ):
         if name.upper().startswith(("CUDA_PATH_V", "CUDA_ROOT", "CUDA_DIR", "EBROOTCUDA")):
@@ -162,9 +165,10 @@ def _system_roots(host: Host) -> Iterator[str]:
     bases = host.get_paths("PROGRAMFILES") if host.windows else [host.root]
     for pattern in layouts.WINDOWS_ROOTS if host.windows else layouts.LINUX_ROOTS:
         roots += [root for base in bases for root in files.expand(base, pattern)]
-    seen = set()
+    # /usr is large, so it is listed only where it shows a sign of CUDA.
+    if not host.windows and any(os.path.exists(host.system(sign)) for sign in layouts.USR_SIGNS):
+        roots.append(host.system("/usr"))
+    unique: dict[str, str] = {}
     for root in roots:
-        real = os.path.realpath(root)
-        if real not in seen:
-            seen.add(real)
-            yield root
+        unique.setdefault(os.path.realpath(root), root)
+    return list(unique.values())

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import os
-from typing import Iterator, NamedTuple
+from typing import Iterator
 
 from .. import _log
 from .._finding import Finding, invalid_setting
 from .._host import Host
+from .._value import NamedTuple
 from . import files, layouts, loader
 from .files import Version
 
@@ -55,10 +56,10 @@ def find(host: Host, versioned_first: bool = False) -> DriverFile:
                     return DriverFile(meant, (), tuple(findings))
         findings.append(invalid_setting(host, SETTING, "that is not the driver's library"))
 
-    candidates = _in_folders(host, loader.folders(host, (b"libcuda.so",)), versioned_first)
+    candidates = _in_folders(host, loader.folders(host, ("libcuda.so",)), versioned_first)
     wsl = _in_folders(host, [host.system(layouts.WSL_DRIVER_FOLDER)], True) if host.wsl else []
     wsl = [path for path in wsl if not _defect(host, path)]
-    passed_over = []
+    passed_over: list[tuple[str, str]] = []
     for path in _then_hidden(host, candidates + wsl):
         defect = _defect(host, path)
         if not defect and wsl and not any(_same_library(path, other) for other in wsl):
@@ -111,7 +112,7 @@ def ask(host: Host, path: str) -> Driver:
         return Driver(path, error=str(error))
     cuda = (version.value // 1000, version.value % 1000 // 10) if version.value else ()
     name = "nvml.dll" if host.windows else "libnvidia-ml.so.1"
-    for folder in (os.path.dirname(path), *loader.folders(host, (name.encode(),))):
+    for folder in (os.path.dirname(path), *loader.folders(host, (name,))):
         if not files.defect(host, os.path.join(folder, name)):
             try:
                 release, gpus = _ask_nvml(ctypes.CDLL(os.path.join(folder, name)))
@@ -130,7 +131,12 @@ def _ask_nvml(nvml: ctypes.CDLL) -> tuple[str, list[Gpu]]:
     if nvml.nvmlInit_v2() != 0:
         return "", []
     try:
-        count, major, minor, gpu = ctypes.c_uint(), ctypes.c_int(), ctypes.c_int(), ctypes.c_void_p()
+        count, major, minor, gpu = (
+            ctypes.c_uint(),
+            ctypes.c_int(),
+            ctypes.c_int(),
+            ctypes.c_void_p(),
+        )
         nvml.nvmlDeviceGetCount_v2(ctypes.byref(count))
         gpus = [
             Gpu(
@@ -140,7 +146,9 @@ def _ask_nvml(nvml: ctypes.CDLL) -> tuple[str, list[Gpu]]:
             )
             for index in range(count.value)
             if nvml.nvmlDeviceGetHandleByIndex_v2(index, ctypes.byref(gpu)) == 0
-            and nvml.nvmlDeviceGetCudaComputeCapability(gpu, ctypes.byref(major), ctypes.byref(minor))
+            and nvml.nvmlDeviceGetCudaComputeCapability(
+                gpu, ctypes.byref(major), ctypes.byref(minor)
+            )
             == 0
         ]
         return text("nvmlSystemGetDriverVersion"), gpus
@@ -156,7 +164,11 @@ def visible(host: Host, gpus: list[Gpu]) -> tuple[Gpu, ...]:
         return tuple(gpus)
     chosen = []
     for entry in map(str.strip, host.environ["CUDA_VISIBLE_DEVICES"].split(",")):
-        named = [g for i, g in enumerate(gpus) if entry == str(i) or entry[4:] and g.uuid.startswith(entry)]
+        named = [
+            g
+            for i, g in enumerate(gpus)
+            if entry == str(i) or (entry[4:] and g.uuid.startswith(entry))
+        ]
         if not named:
             break  # as CUDA does, at the first entry that names nothing
         chosen.append(named[0])

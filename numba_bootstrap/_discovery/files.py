@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import struct
-from fnmatch import fnmatchcase
 from typing import Tuple
 
 from .. import _log
@@ -54,26 +53,27 @@ def read_text(*parts: str) -> str:
 
 
 def expand(root: str, pattern: str) -> list[str]:
-    """What exists under `root` and matches a pattern with "/" and "*", newest version first.
+    """What exists under `root` and matches a pattern (one "*" to a name), newest version first.
 
     Unlike with `glob`, `root` is taken literally, whatever brackets it holds.
     """
     paths = [root]
     for part in filter(None, pattern.split("/")):
-        if "*" in part:
-            start = part.partition("*")[0]
-            paths = [
-                os.path.join(path, name)
-                for path in paths
-                for name in sorted(
-                    (n for n in listdir(path) if n.startswith(start) and fnmatchcase(n, part)),
-                    key=numbers,
-                    reverse=True,
-                )
-            ]
-        else:
-            paths = [os.path.join(path, part)for path in paths]
+        paths = [os.path.join(path, name) for path in paths for name in _matches(path, part)]
     return [path for path in paths if os.path.lexists(path)]
+
+
+def _matches(folder: str, part: str) -> list[str]:
+    start, star, end = part.partition("*")
+    if not star:
+        return [part]
+    names = (name for name in listdir(folder) if name.startswith(start) and name.endswith(end))
+    return sorted(names, key=numbers, reverse=True)
+
+
+def followed(path: str) -> str:
+    """Where a link leads. Cheaper than `realpath`, which looks at every folder on the way."""
+    return os.path.realpath(path) if os.path.islink(path) else path
 
 
 def same_file(first: str, second: str) -> bool:
@@ -101,7 +101,7 @@ def defect(host: Host, path: str, library: bool = True) -> str:
         return "is empty or unreadable"
     if not library:
         return ""
-    if "stubs" in os.path.realpath(path).split(os.sep)[-2:]:
+    if "stubs" in followed(path).split(os.sep)[-2:]:
         return "is a stub"
     try:
         if host.windows and head.startswith(b"MZ"):

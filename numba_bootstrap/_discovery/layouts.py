@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Mapping, NamedTuple
+from typing import Mapping
+
+from .._value import NamedTuple
 
 
 class Kind(NamedTuple):
@@ -112,8 +114,8 @@ LINUX_ROOTS = (
     "opt/cuda",
     "opt/cuda-*",
     "opt/nvidia/hpc_sdk/Linux_*/*/cuda/*",
-    "usr",
 )
+USR_SIGNS = ("/usr/lib/cuda", "/usr/lib/nvidia-cuda-toolkit", "/usr/lib64/libnvvm.so.4")
 WINDOWS_ROOTS = ("NVIDIA GPU Computing Toolkit/CUDA/v*",)  # below %ProgramFiles%
 
 WSL_DRIVER_FOLDER = "/usr/lib/wsl/lib"

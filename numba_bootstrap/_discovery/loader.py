@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 import struct
 
@@ -12,27 +13,31 @@ from .files import read
 _CACHE_MAGIC = b"glibc-ld.so.cache1.1"
 
 
-def folders(host: Host, libraries: tuple[bytes, ...]) -> list[str]:
-    """The loader's folders, in its order. Of its cache, those that hold one of `libraries`."""
+def folders(host: Host, libraries: tuple[str, ...], defaults: bool = True) -> list[str]:
+    """The loader's folders, in its order. Of its cache, those that hold one of `libraries`.
+
+    The default folders add something only where the cache is stale.
+    """
     if host.windows:
-        system = host.get_paths("SYSTEMROOT") or host.get_paths("SystemRoot")
-        return [os.path.join(root, "System32") for root in system]
-    triplet = f"{host.machine}-linux-gnu"
-    defaults = (f"/usr/lib/{triplet}", "/usr/lib64", "/usr/lib")
-    system = [host.system(folder) for folder in (*_cached(host, libraries), *defaults)]
-    return list(dict.fromkeys(host.get_paths("LD_LIBRARY_PATH") + system))
+        return [os.path.join(root, "System32") for root in host.get_paths("SYSTEMROOT")]
+    cached = map(os.path.split, _cached(host.system("/etc/ld.so.cache")))
+    system = [folder for folder, name in cached if name.startswith(libraries)]
+    system += [f"/usr/lib/{host.machine}-linux-gnu", "/usr/lib64", "/usr/lib"] * defaults
+    return list(dict.fromkeys([*host.get_paths("LD_LIBRARY_PATH"), *map(host.system, system)]))
 
 
-def _cached(host: Host, libraries: tuple[bytes, ...]) -> list[str]:
-    data = read(host.system("/etc/ld.so.cache"))
+@functools.lru_cache(maxsize=1)
+def _cached(cache: str) -> list[str]:
+    """The paths in the loader's cache that may be NVIDIA's."""
+    data = read(cache)
     data = data[max(data.find(_CACHE_MAGIC), 0) :]
     if not data.startswith(_CACHE_MAGIC) or len(data) < 48:
         return []
     count = min(struct.unpack_from("=I", data, 20)[0], (len(data) - 48) // 24)
     return [
-        os.path.dirname(os.fsdecode(data[path : data.find(b"\0", path)]))
+        os.fsdecode(data[path : data.find(b"\0", path)])
         for name, path in struct.iter_unpack("=4xII12x", data[48 : 48 + 24 * count])
-        if data.startswith(libraries, name)
+        if data.startswith((b"libcuda", b"libnv"), name)
     ]
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
 
 from .._host import Host
+from .._value import NamedTuple
 from .files import Version, listdir, numbers, read_text
 
 
@@ -46,5 +46,7 @@ def in_conda(prefix: str) -> dict[str, str]:
 def torch_build(host: Host, platform: str) -> Version | None:
     """The version of "cuda" or "hip" that torch was built for, if it was."""
     source = read_text(host.locate("torch/version.py"))
-    match = re.search(rf"^{platform}\b.*= *['\"]([0-9.]+)", source, re.MULTILINE) if source else None
+    match = (
+        re.search(rf"^{platform}\b.*= *['\"]([0-9.]+)", source, re.MULTILINE) if source else None
+    )
     return numbers(match.group(1))[:2] if match else None

@@ -5,13 +5,17 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-from typing import NamedTuple
 
 from .._host import Host
+from .._value import NamedTuple
 from .files import Version, expand, numbers
 
 _LINUX = {
-    "ncu": ("usr/local/cuda*/bin", "opt/nvidia/nsight-compute/*", "usr/local/NVIDIA-Nsight-Compute*"),
+    "ncu": (
+        "usr/local/cuda*/bin",
+        "opt/nvidia/nsight-compute/*",
+        "usr/local/NVIDIA-Nsight-Compute*",
+    ),
     "nsys": ("usr/local/cuda*/bin", "opt/nvidia/nsight-systems*/*/bin"),
 }
 _WINDOWS = {
@@ -35,13 +39,17 @@ def find(host: Host, name: str) -> list[Profiler]:
     folders += [os.path.join(root, "bin") for root in (host.prefix, *host.get_paths("CUDA_HOME"))]
     files = host.which(name) + [os.path.join(f, name + ".exe" * host.windows) for f in folders]
     unique = {os.path.realpath(file): file for file in reversed(files) if os.path.isfile(file)}
-    found = [Profiler(file, _version(file)) for file in dict.fromkeys(files) if file in unique.values()]
+    found = [
+        Profiler(file, _version(file)) for file in dict.fromkeys(files) if file in unique.values()
+    ]
     return [profiler for profiler in found if profiler.version]
 
 
 def _version(path: str) -> Version:
     try:
-        output = subprocess.run([path, "--version"], capture_output=True, timeout=20, check=False).stdout
+        output = subprocess.run(
+            [path, "--version"], capture_output=True, timeout=20, check=False
+        ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return ()
     match = re.search(rb"[Vv]ersion (20[0-9.]+)", output)

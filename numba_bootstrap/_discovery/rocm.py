@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 import string
-from typing import Iterator, NamedTuple
+from typing import Iterator
 
 from .. import _backend
 from .._host import Host
+from .._value import NamedTuple
 from . import files, packages
 from .files import Version, expand, numbers
 
@@ -115,7 +116,9 @@ def read_root(host: Host, root: str, origin: str) -> Root:
 
     def libraries(kind: str, name: str, folders: list[str]) -> list[Part]:
         paths = (p for f in folders for p in expand(f, f"{name}.so") or expand(f, f"{name}.so.*"))
-        return [Part(kind, path, _clang_version(path)) for path in paths if not files.defect(host, path)]
+        return [
+            Part(kind, path, _clang_version(path)) for path in paths if not files.defect(host, path)
+        ]
 
     conda = packages.in_conda(root)
     folders, llvm = _below(host, root, _LIBRARIES), _below(host, root, _LLVM)
@@ -134,13 +137,17 @@ def read_root(host: Host, root: str, origin: str) -> Root:
     name = os.path.basename(os.path.realpath(root))
     recorded = files.read_text(root, ".info", "version") or conda.get("rocr-runtime", "")
     version = numbers(recorded or (name if name.startswith(("rocm-", "dtk")) else ""))[:2]
-    dtk = "dtk" in name.lower() or all(os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda"))
+    dtk = "dtk" in name.lower() or all(
+        os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda")
+    )
     return Root(root, origin, tuple(parts), version, dtk)
 
 
 def _clang_version(path: str) -> Version:
     """A libclang's version is that of the headers beside it; its own number stopped at 13."""
-    headers = expand(os.path.dirname(path), "clang/*") if "libclang" in os.path.basename(path) else []
+    headers = (
+        expand(os.path.dirname(path), "clang/*") if "libclang" in os.path.basename(path) else []
+    )
     return numbers(os.path.basename(headers[0]))[:1] if headers else ()
 
 
@@ -165,11 +172,19 @@ def rocmlite_in(host: Host, paths: list[str]) -> list[str]:
     """The librocmlite.so that each path is, or holds."""
     names = ("", "librocmlite.so", "lib/librocmlite.so")
     found = (os.path.join(path, name) if name else path for path in paths for name in names)
-    return [p for p in found if os.path.basename(p) == "librocmlite.so" and not files.defect(host, p)]
+    return [
+        p for p in found if os.path.basename(p) == "librocmlite.so" and not files.defect(host, p)
+    ]
 
 
 def _rocmlite(host: Host, roots: list[str]) -> list[str]:
-    beside = [host.prefix, *roots, *map(os.path.dirname, roots), *host.path, *host.get_paths("HOME")]
+    beside = [
+        host.prefix,
+        *roots,
+        *map(os.path.dirname, roots),
+        *host.path,
+        *host.get_paths("HOME"),
+    ]
     unpacked = [p for f in (*beside, host.system("/opt")) for p in expand(f, "numba_install_dep")]
     places = [host.prefix, *host.get_paths("CONDA_PREFIX"), *roots, *unpacked]
     return rocmlite_in(host, places + host.get_paths("LD_LIBRARY_PATH"))

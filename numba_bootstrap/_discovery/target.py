@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
 
 from .._host import Host
+from .._value import NamedTuple
 from . import packages
 from .files import Version, numbers, read_text
 
@@ -84,7 +84,11 @@ def read(host: Host, folder: str) -> Target:
         numba=numbers(installed.get("numba", ""))[:2],
         folder=folder,
         recognised=all(mark in source[file] for file, marks in _HOOKS.items() for mark in marks),
-        search="pathfinder" if "pathfinder.load" in paths else "wheels" if "Wheel" in paths else "classic",
+        search="pathfinder"
+        if "pathfinder.load" in paths
+        else "wheels"
+        if "Wheel" in paths
+        else "classic",
         needs_nvrtc="def get_supported_ccs" not in source["cudadrv/nvvm.py"],
         uses_bindings=bindings,
         uses_nvjitlink=nvjitlink,

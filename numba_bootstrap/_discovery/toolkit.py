@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import re
 from bisect import bisect_left
-from typing import Mapping, NamedTuple
+from typing import Mapping
 
 from .._host import Host
+from .._value import NamedTuple
 from . import files
 from .files import Version, dotted, numbers
 from .layouts import KINDS, Layout
 
 # Pieces that come in one package with another, and so have its version.
-_SHIPPED_WITH = {"libdevice": "nvvm", "builtins": "nvrtc", "cudadevrt": "cudart", "headers": "cudart"}
+_SHIPPED_WITH = {
+    "libdevice": "nvvm",
+    "builtins": "nvrtc",
+    "cudadevrt": "cudart",
+    "headers": "cudart",
+}
 _RELEASE_MARK = b"Cuda compilation tools, release "
 
 
@@ -40,11 +45,12 @@ class Piece(NamedTuple):
 
 
 class Scanner:
-    """Reads toolkits, and lists each folder only once."""
+    """Reads toolkits: each only once, however many ways lead to it."""
 
     def __init__(self, host: Host) -> None:
         self._host = host
         self._listings: dict[str, list[str]] = {}
+        self._scanned: dict[tuple[str, int, bool], list[Piece]] = {}
         self._folders: dict[tuple[str, str], list[str]] = {}
 
     def scan(
@@ -53,6 +59,15 @@ class Scanner:
         """The pieces below `root`. `packages` has the versions of the packages installed there."""
         if not os.path.isdir(root):
             return []
+        key = (os.path.realpath(root), id(layout), bool(packages))
+        if key not in self._scanned:
+            self._scanned[key] = self._read(root, layout, packages)
+        return [
+            piece._replace(path=root + piece.path[len(piece.root) :], origin=origin, root=root)
+            for piece in self._scanned[key]
+        ]
+
+    def _read(self, root: str, layout: Layout, packages: Mapping[str, str] | None) -> list[Piece]:
         found = [(kind, *file) for kind in KINDS for file in self._find(root, layout, kind)]
         paths = {kind: path for kind, path, defect in reversed(found) if not defect}
         versions: dict[str, Version] = {}
@@ -64,7 +79,7 @@ class Scanner:
                 listed = [(packages or {}).get(name, "") for name in layout.packages.get(owner, ())]
                 version = _version(kind, path, root, [numbers(v)[:2] for v in listed if v], paths)
                 versions.setdefault(kind, version)
-            pieces.append(Piece(kind, path, version, origin, root, defect))
+            pieces.append(Piece(kind, path, version, "", root, defect))
         return pieces
 
     def _find(self, root: str, layout: Layout, kind: str) -> list[tuple[str, str]]:
@@ -73,13 +88,15 @@ class Scanner:
         patterns = layout.names.get(kind, spec.windows if self._host.windows else spec.linux)
         unusable = []
         for place in layout.folders.get(kind, layout.libraries):
+            if "bin" in place and not self._host.windows:
+                continue
             if (root, place) not in self._folders:
                 pattern = place.format(machine=self._host.machine)
                 self._folders[root, place] = files.expand(root, pattern)
             for folder in self._folders[root, place]:
                 usable: dict[str, str] = {}
                 for path in (p for pattern in patterns for p in self._match(folder, pattern)):
-                    real = os.path.realpath(path) if os.path.islink(path) else path
+                    real = files.followed(path)
                     defect = "" if real in usable else files.defect(self._host, path, spec.library)
                     if defect:
                         unusable.append((path, defect))
@@ -128,7 +145,7 @@ def _version(
 
 def _version_in_name(path: str) -> Version:
     """What a library's file name proves: (12, 4) for libcudart.so.12.4.127, (11,) for .so.11.0."""
-    name = os.path.basename(os.path.realpath(path)) if path else ""
+    name = os.path.basename(files.followed(path))
     if name.endswith(".dll"):
         digits = name[:-4].partition("_")[2].partition("_")[0]
         version = numbers(f"{digits[:2]}.{digits[2:]}")
@@ -147,13 +164,15 @@ def _version_of_root(root: str) -> Version:
         match = re.search(r'"version"\s*:\s*"([0-9]+\.[0-9]+)', record)
         if match:
             return numbers(match.group(1))
-    name = os.path.basename(os.path.realpath(root))
+    name = os.path.basename(files.followed(root))
     version = numbers(name)[:2] if name.startswith(("cuda-", "v")) else ()
     return version if len(version) == 2 and 9 <= version[0] < 40 else ()
 
 
 def _version_in_file(path: str) -> Version:
     """The release that libNVVM writes into its PTX. It lies in the last fifth of the file."""
+    import mmap
+
     try:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             start = data.rfind(_RELEASE_MARK)

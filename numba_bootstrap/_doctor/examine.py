@@ -11,7 +11,7 @@ from .._discovery.driver import Driver, Gpu
 from .._finding import Finding, Install, internal_error
 from .._host import Host
 from .._installer import with_install
-from .._plan import remedy, verdict
+from .._plan import driver_faults, remedy
 from .._report import Report
 from .._targets.cuda import Decision
 from . import hip, neighbours, profiler, system, versions
@@ -44,7 +44,7 @@ def examine(seconds: float) -> Report:
     if probed.get("initialised"):
         text = "Something starts the driver as Python starts, in sitecustomize or a .pth file: "
         text += "a forked worker will fail with `CUDA initialized before forking`."
-        found.append(Finding("warning", "initialised-early", text, fix=verdict.FORKED))
+        found.append(Finding("warning", "initialised-early", text, fix=driver_faults.FORKED))
     found += _run(versions.check, context)
     if rocm:
         found += _run(hip.check, context)
@@ -80,7 +80,7 @@ def _probe_driver(host: Host, seconds: float) -> tuple[Driver, list[Finding]]:
         except _child.Lost as reason:
             text, fix = f"The driver does not start: {reason}", "reboot; then look at `dmesg`"
             return answer, [Finding("fault", "driver-broken", text, path, fix)]
-    return answer, [verdict.failed_init(host, code)] if code else []
+    return answer, [driver_faults.failed_init(host, code)] if code else []
 
 
 def _bindings(context: Context, decision: Decision) -> Iterable[Finding]:
@@ -91,5 +91,7 @@ def _bindings(context: Context, decision: Decision) -> Iterable[Finding]:
         needs = {"cuda-bindings": f"cuda-bindings=={series[0]}.*", "cuda-core": "cuda-core<0.4"}
         specs = tuple(spec for name, spec in needs.items() if not context.version(name))
         if specs:
-            finding = Finding("fault", "bindings-missing", f"{facts.target.label} needs cuda-python.")
+            finding = Finding(
+                "fault", "bindings-missing", f"{facts.target.label} needs cuda-python."
+            )
             yield with_install(context.host, finding, Install(specs, specs))

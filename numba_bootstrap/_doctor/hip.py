@@ -19,7 +19,9 @@ def check(context: Context) -> Iterator[Finding]:
     for name in ("rocm-bindings-hip", "hip-python", "rocm-llvm-python"):
         bindings = numbers(context.version(name))[:2]
         if bindings and root.version and bindings != root.version:
-            text = f"{name} is built for ROCm {dotted(bindings)}; found ROCm {dotted(root.version)}."
+            text = (
+                f"{name} is built for ROCm {dotted(bindings)}; found ROCm {dotted(root.version)}."
+            )
             fix = f"install ROCm {dotted(bindings)}, or a numba-hip for ROCm {dotted(root.version)}"
             yield Finding(level, "rocm-mismatch", text, root.path, fix)
             break

@@ -19,7 +19,9 @@ def torch(context: Context, decision: Decision) -> Iterator[Finding]:
     host, inventory = context.host, decision.facts.inventory
     compilers = cuda.compilers(host, inventory)
     if context.version("nvidia-cuda-nvcc-cu12") and not compilers and not host.which("nvcc"):
-        text = "The wheel nvidia-cuda-nvcc-cu12 has libNVVM and ptxas, but no nvcc. Numba needs none."
+        text = (
+            "The wheel nvidia-cuda-nvcc-cu12 has libNVVM and ptxas, but no nvcc. Numba needs none."
+        )
         yield Finding("note", "no-nvcc", text, fix="for CUDA C++ builds, install NVIDIA's toolkit")
     if not context.version("torch"):
         return
@@ -31,7 +33,9 @@ def torch(context: Context, decision: Decision) -> Iterator[Finding]:
 
     linkers = [p for p in inventory.pieces if p.kind == "nvjitlink" and p.version[:1] == built[:1]]
     own = next((piece for piece in linkers if piece.origin == "pip"), None)
-    first = next((p for p in linkers if os.path.dirname(p.path) in host.get_paths("LD_LIBRARY_PATH")), None)
+    first = next(
+        (p for p in linkers if os.path.dirname(p.path) in host.get_paths("LD_LIBRARY_PATH")), None
+    )
     if own and first and len(first.version) > 1 and first.version < own.version:
         text = f"{first.name} on LD_LIBRARY_PATH hides torch's {dotted(own.version)}: "
         text += "`import torch` fails with `undefined symbol: __nvJitLink...`."
@@ -42,7 +46,9 @@ def torch(context: Context, decision: Decision) -> Iterator[Finding]:
     for root, version in list(compilers.items())[:1]:
         if version[:1] not in ((), built[:1]):
             text = f"torch's extensions will not build: nvcc is {dotted(version)}, torch {dotted(built)}."
-            yield Finding("note", "torch-build", text, root, f"install a CUDA {built[0]} toolkit; {fix}")
+            yield Finding(
+                "note", "torch-build", text, root, f"install a CUDA {built[0]} toolkit; {fix}"
+            )
         if not host.which("ninja"):
             text = "torch's extensions will not build on demand: ninja is not on PATH."
             yield Finding("note", "torch-build", text, fix="install the package ninja")
@@ -78,7 +84,11 @@ def nemo(context: Context, decision: Decision) -> Iterator[Finding]:
         why = "it asks `cuda.is_supported_version()`, whose list ends at CUDA 11"
     if why:
         text = f'{name} will say that Numba is "not supported", because {why}.'
-        runs = "" if "fault" in why else "none is needed for the losses; STRICT_NUMBA_COMPAT_CHECK=0 ends the check"
+        runs = (
+            ""
+            if "fault" in why
+            else "none is needed for the losses; STRICT_NUMBA_COMPAT_CHECK=0 ends the check"
+        )
         yield Finding("note", "nemo-check", text, fix=runs)
     kept = host.environ.get(BINDING) == "1"
     logits = "keeps 16-bit logits" if kept else f"upcasts 16-bit logits, since {BINDING} is not 1"
@@ -107,7 +117,13 @@ def numbast(context: Context, decision: Decision) -> Iterator[Finding]:
     ):
         text = "Numbast lacks CUDA's crt headers: `'crt/host_defines.h' file not found`."
         version = next((p.version for p in headers if p.version >= (13, 0)), ())
-        install = Install((f"nvidia-cuda-crt=={dotted(version)}.*",), ("cuda-crt",)) if version else None
-        lacks.append(with_install(host, Finding("note", "numbast", text, fix="install a whole toolkit"), install))
+        install = (
+            Install((f"nvidia-cuda-crt=={dotted(version)}.*",), ("cuda-crt",)) if version else None
+        )
+        lacks.append(
+            with_install(
+                host, Finding("note", "numbast", text, fix="install a whole toolkit"), install
+            )
+        )
     hint = "an undefined symbol at link time means that a shim is not in `link=`"
     yield from lacks or [Finding("ok", "numbast", f"Numbast can parse; {hint}")]

@@ -36,8 +36,12 @@ def check(host: Host, root: bool = False) -> Iterator[Finding]:
         yield Finding("note", "ncu-old", text, first.path, f"run {newest.path}")
     elif host.wsl and newest.version < _FIRST_FOR_WSL:
         text = f"ncu {dotted(newest.version)} is too old to profile in WSL."
-        yield Finding("note", "ncu-old", text, newest.path, "install a current Nsight Compute", fallback)
-    restricted = re.search("RmProfilingAdminOnly: *1", read_text(host.system("/proc/driver/nvidia/params")))
+        yield Finding(
+            "note", "ncu-old", text, newest.path, "install a current Nsight Compute", fallback
+        )
+    restricted = re.search(
+        "RmProfilingAdminOnly: *1", read_text(host.system("/proc/driver/nvidia/params"))
+    )
     if host.wsl or (restricted and not root):
         text = "ncu gives ERR_NVGPUCTRPERM unless you may read the GPU's performance counters."
         yield Finding("note", "ncu-permission", text, "", counters_cure(host), fallback)

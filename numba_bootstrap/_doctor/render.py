@@ -40,6 +40,8 @@ def markdown(findings: Sequence[Finding], host: Host, version: str) -> str:
     body = "\n".join(f"{MARKS[finding.level]} {finding}" for finding in findings)
     for home in host.get_paths("HOME") + host.get_paths("USERPROFILE"):
         if len(home) > 3:
-            body = re.sub(re.escape(home) + r"(?![\w.-])", "~", body, flags=re.I if host.windows else 0)
+            body = re.sub(
+                re.escape(home) + r"(?![\w.-])", "~", body, flags=re.I if host.windows else 0
+            )
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
     return f"### numba-bootstrap {version}\n\n{fence}text\n{body}\n{fence}\n\n{_summary(findings)}"

@@ -42,7 +42,11 @@ def _numba_needs(context: Context) -> Iterator[Requirement]:
 def check(context: Context) -> Iterator[Finding]:
     """Version skew, from the packages' own metadata and from Numba's own complaint."""
     host = context.host
-    unmet = [r for r in _numba_needs(context) if not _holds(context, r)] if context.version("numba") else []
+    unmet = (
+        [r for r in _numba_needs(context) if not _holds(context, r)]
+        if context.version("numba")
+        else []
+    )
     for name, requirement in {r.name.lower(): r for r in reversed(unmet)}.items():
         found = context.version(name) or "none"
         text = f"Numba {context.version('numba')} needs {requirement}; found {found}."
@@ -51,7 +55,9 @@ def check(context: Context) -> Iterator[Finding]:
         spec = (f"{name}{requirement.specifier}",)
         yield with_install(host, finding, Install(spec, spec) if context.error else None)
 
-    core = re.search(r"cuda.core ([0-9]+\.[0-9]+)\S* requires cuda.bindings *(>= *[0-9.]*[0-9])", context.error)
+    core = re.search(
+        r"cuda.core ([0-9]+\.[0-9]+)\S* requires cuda.bindings *(>= *[0-9.]*[0-9])", context.error
+    )
     if core:
         text = f"cuda-core {context.version('cuda-core')} needs cuda-bindings {core[2]}; "
         text += f"found {context.version('cuda-bindings')}. `pip check` does not see this."

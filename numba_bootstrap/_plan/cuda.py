@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import Mapping, NamedTuple
+from typing import Mapping
 
 from .._discovery.cuda import PIN, SETTINGS
 from .._discovery.files import Version, same_file
 from .._discovery.toolkit import Piece
+from .._value import NamedTuple
 from . import stock
 from .facts import Facts, knows_gpu, ptx
 
@@ -29,6 +30,12 @@ class Plan(NamedTuple):
     def nvjitlink(self) -> Version:
         """The version of the nvJitLink that Numba links with by itself, if it does."""
         return self.pieces["nvjitlink"].version if "nvjitlink" in self.pieces else ()
+
+    @property
+    def last_resort(self) -> bool:
+        """Whether it rests on something that NVIDIA does not support."""
+        origins = {piece.origin for piece in self.pieces.values()}
+        return bool(self.ptx_limit or origins & {"driver", "triton"})
 
     def is_stock(self, kind: str) -> bool:
         """Whether this piece is the one that Numba would take by itself."""
@@ -65,7 +72,11 @@ def choose(facts: Facts) -> Plan:
     nvvm = min(candidates, key=standing, default=None)
     reason = "" if nvvm is None else _reason(facts, own, nvvm)
     losers = tuple(
-        (p, objections[p] or ("is a last resort" if p.origin == "driver" else "comes later in order"))
+        (
+            p,
+            objections[p]
+            or ("is a last resort" if p.origin == "driver" else "comes later in order"),
+        )
         for p in ranked
         if p != nvvm
     )
@@ -101,7 +112,7 @@ def _newest_first(piece: Piece) -> Version:
 
 def _rank(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> tuple[object, ...]:
     kinds = {p.kind for p in facts.inventory.pieces if p.root == nvvm.root and not p.defect}
-    series = facts.inventory.torch or facts.target.uses_bindings and facts.target.bindings or ()
+    series = facts.inventory.torch or (facts.target.uses_bindings and facts.target.bindings) or ()
     return (
         not (nvvm == own.get("nvvm") and _stock_is_whole(facts, own)),
         nvvm.origin not in SETTINGS,
@@ -136,7 +147,7 @@ def _linker(facts: Facts, own: Mapping[str, Piece]) -> Piece | None:
     driver = facts.driver.cuda
 
     def unusable(piece: Piece) -> bool:
-        return bool(facts.unfit(piece.version)) or bool(driver) and piece.version[:1] > driver[:1]
+        return bool(facts.unfit(piece.version)) or (bool(driver) and piece.version[:1] > driver[:1])
 
     linker = min([own["nvjitlink"], *_of_kind(facts, "nvjitlink")], key=unusable)
     return linker if linker.version >= (12, 3)[: len(linker.version)] else None
@@ -165,12 +176,16 @@ def _companions(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> dict[str
             series = facts.target.bindings[:1] or series
         elif anchor.origin == "driver":
             series = torch[:1] or series
-        options = [p for p in _of_kind(facts, kind) if kind != "nvrtc" or not facts.unfit(p.version)]
+        options = [
+            p for p in _of_kind(facts, kind) if kind != "nvrtc" or not facts.unfit(p.version)
+        ]
         if as_stock and kind != "builtins" and own.get(kind) in options:
             chosen[kind] = own[kind]
             continue
         if kind == "builtins":
-            options = [p for p in options if os.path.dirname(p.path) == os.path.dirname(anchor.path)]
+            options = [
+                p for p in options if os.path.dirname(p.path) == os.path.dirname(anchor.path)
+            ]
         elif kind in ("cudart", "cudadevrt") and series:
             options = [p for p in options if p.version[:1] in (series, ())]
         if facts.strict:
@@ -181,7 +196,9 @@ def _companions(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> dict[str
                 p.origin == "triton",
                 p.version[:1] != series,
                 # torch would bind to our library, which has the same name as its own.
-                kind in ("cudart", "nvrtc", "cublas") and p.version[:1] == torch[:1] and p.version < torch,
+                kind in ("cudart", "nvrtc", "cublas")
+                and p.version[:1] == torch[:1]
+                and p.version < torch,
                 p.root != anchor.root,
                 bool(facts.too_new(p.version)),
                 _ORIGINS.index(p.origin),

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from .._discovery.cuda import Inventory
 from .._discovery.driver import Driver
 from .._discovery.files import Version, dotted
 from .._discovery.target import Target
 from .._host import Host
+from .._value import NamedTuple
 
 # CUDA 12.6 brought no new PTX version, so the rest of that series is one behind.
 _PTX = {(12, 6): (8, 5), (12, 7): (8, 6), (12, 8): (8, 7), (12, 9): (8, 8)}
@@ -57,12 +56,16 @@ class Facts(NamedTuple):
             return ""
         numba, gpus = self.target.numba, self.driver.gpus
         if cuda[0] >= 12 and numba and numba < (0, 57):
-            return f"needs Numba 0.57 or later, and this is {dotted(numba)} (IR version 1.6, not 2.0)"
+            return (
+                f"needs Numba 0.57 or later, and this is {dotted(numba)} (IR version 1.6, not 2.0)"
+            )
         reasons = []
         for gpu in gpus:
             named = f"the {gpu.name} (compute capability {dotted(gpu.capability)})"
             if gpu.capability < oldest_gpu(cuda):
-                reasons.append(f"cannot compile for {named}: it starts at {dotted(oldest_gpu(cuda))}")
+                reasons.append(
+                    f"cannot compile for {named}: it starts at {dotted(oldest_gpu(cuda))}"
+                )
             # The driver's linker takes PTX for an older GPU; nvJitLink has to know this one.
             elif self.target.uses_nvjitlink and not knows_gpu(cuda, gpu.capability):
                 reasons.append(f"is older than {named}, and cannot compile for it")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Callable, Iterator, Mapping, NamedTuple
+from typing import Callable, Iterator, Mapping
 
 from .._discovery import files, rocm
 from .._discovery.files import dotted
@@ -11,6 +11,7 @@ from .._discovery.rocm import Inventory, Part, Root
 from .._finding import Finding, Install, invalid_setting
 from .._host import Host
 from .._installer import with_install
+from .._value import NamedTuple
 
 VARIABLES = {
     "hsa": "NUMBA_HSA_DRIVER",
@@ -53,7 +54,9 @@ def choose(host: Host, found: Inventory) -> Plan:
 
     roots = sorted(found.roots, key=rank)
     # A root with nothing but LLVM, as /usr often is, lends its tools and is no ROCm.
-    root = next((r for r in roots if any(p.kind not in ("llvm", "libclang") for p in r.parts)), None)
+    root = next(
+        (r for r in roots if any(p.kind not in ("llvm", "libclang") for p in r.parts)), None
+    )
     roots.sort(key=lambda other: other is not root)
     options = [part for other in roots for part in other.parts]
     options += [Part("rocmlite", path) for path in found.rocmlite]
@@ -72,7 +75,9 @@ def choose(host: Host, found: Inventory) -> Plan:
             findings.append(invalid_setting(host, name, f"no {LABELS[kind]} is there"))
     for name in rocm.ROOT_SETTINGS[:2]:
         meant = [os.path.realpath(path) for path in host.get_paths(name)]
-        if host.get(name) and not any(m.startswith(os.path.realpath(r.path)) for m in meant for r in roots):
+        if host.get(name) and not any(
+            m.startswith(os.path.realpath(r.path)) for m in meant for r in roots
+        ):
             findings.append(invalid_setting(host, name, "no ROCm is there"))
     variables = _variables(host, found, root, parts)
     return Plan(root, parts, variables, (*_faults(host, found, root, parts), *findings))
@@ -102,7 +107,9 @@ def _given(host: Host, kind: str) -> Part | None:
         "llvm": lambda path: any(os.path.isfile(os.path.join(path, tool)) for tool in rocm.TOOLS),
     }
     path = next(filter(checks.get(kind, lambda path: not files.defect(host, path)), paths), "")
-    return Part(kind, path, rocm.bitcode_version(path) if kind == "bitcode" else ()) if path else None
+    return (
+        Part(kind, path, rocm.bitcode_version(path) if kind == "bitcode" else ()) if path else None
+    )
 
 
 def _best(kind: str, options: list[Part], chosen: Mapping[str, Part]) -> Part | None:
@@ -114,7 +121,9 @@ def _best(kind: str, options: list[Part], chosen: Mapping[str, Part]) -> Part | 
     return parts[0] if parts else None
 
 
-def _variables(host: Host, found: Inventory, root: Root | None, parts: Mapping[str, Part]) -> dict[str, str]:
+def _variables(
+    host: Host, found: Inventory, root: Root | None, parts: Mapping[str, Part]
+) -> dict[str, str]:
     variables = {}
     for kind, part in parts.items():
         name = VARIABLES.get(kind)
@@ -129,12 +138,17 @@ def _variables(host: Host, found: Inventory, root: Root | None, parts: Mapping[s
         for name in rocm.ROOT_SETTINGS[:2]:
             if not files.same_file(root.path, host.environ.get(name, "")):
                 variables[name] = root.path
-    if found.dtk_numba and host.environ.get("NUMBA_CAPTURED_ERRORS") not in ("old_style", "new_style"):
+    if found.dtk_numba and host.environ.get("NUMBA_CAPTURED_ERRORS") not in (
+        "old_style",
+        "new_style",
+    ):
         variables["NUMBA_CAPTURED_ERRORS"] = "new_style"
     return variables
 
 
-def _faults(host: Host, found: Inventory, root: Root | None, parts: Mapping[str, Part]) -> Iterator[Finding]:
+def _faults(
+    host: Host, found: Inventory, root: Root | None, parts: Mapping[str, Part]
+) -> Iterator[Finding]:
     if not found.targets:
         text = f"Numba {found.numba} has no ROCm target."
         if root and root.dtk:
@@ -148,12 +162,20 @@ def _faults(host: Host, found: Inventory, root: Root | None, parts: Mapping[str,
         if lacking:
             text = f"{target} lacks: {', '.join(LABELS[kind] for kind in lacking)}."
             fix = "install ROCm or DTK, or set ROCM_PATH to where it is"
-            conda = {"hsa": ("rocr-runtime",), "bitcode": ("rocm-device-libs",), "llvm": ("llvm-tools", "lld")}
+            conda = {
+                "hsa": ("rocr-runtime",),
+                "bitcode": ("rocm-device-libs",),
+                "llvm": ("llvm-tools", "lld"),
+            }
             install = Install(conda=tuple(name for kind in lacking for name in conda.get(kind, ())))
-            level = "note" if lacking == ["hsa"] and not found.device else "fault"  # it still compiles
+            level = (
+                "note" if lacking == ["hsa"] and not found.device else "fault"
+            )  # it still compiles
             yield with_install(host, Finding(level, "rocm-missing", text, fix=fix), install)
     llvm, bitcode = parts.get("llvm"), parts.get("bitcode")
     if llvm and bitcode and () < llvm.version < bitcode.version and "rocmlite" not in parts:
-        text = f"LLVM {dotted(llvm.version)} cannot read bitcode from LLVM {dotted(bitcode.version)}."
+        text = (
+            f"LLVM {dotted(llvm.version)} cannot read bitcode from LLVM {dotted(bitcode.version)}."
+        )
         fix = f"install LLVM and lld {dotted(bitcode.version)}"
         yield Finding("fault", "llvm-too-old", text, llvm.path, fix)

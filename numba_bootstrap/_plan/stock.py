@@ -27,7 +27,7 @@ def picks(facts: Facts) -> dict[str, Piece]:
 
 def _by_pathfinder(facts: Facts, kind: str) -> bool:
     if facts.target.search == "pathfinder":
-        return kind in ("nvvm", "nvrtc", "nvjitlink", "headers")
+        return kind in ("nvvm", "nvrtc", "cudart", "nvjitlink", "headers")
     return kind == "nvjitlink"
 
 
@@ -57,5 +57,7 @@ def _is_in(facts: Facts, place: str, piece: Piece) -> bool:
     if place == "debian":
         return piece.kind == "libdevice" and piece.root == host.system("/usr")
     if place == "loader":
-        return piece.origin == place and not (host.windows and not _by_pathfinder(facts, piece.kind))
+        return piece.origin == place and not (
+            host.windows and not _by_pathfinder(facts, piece.kind)
+        )
     return piece.origin == place

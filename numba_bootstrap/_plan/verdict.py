@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .. import _backend
 from .._discovery.cuda import PIN
-from .._discovery.driver import DriverFile
 from .._discovery.files import dotted, same_file
 from .._finding import Finding, Install, too_late
-from .._host import Host
 from .._installer import with_install
 from . import remedy
 from .cuda import Plan, choose
+from .driver_faults import update_driver
 from .facts import Facts
-
-FORKED = "start workers with multiprocessing's `spawn` method, or fork before using the GPU"
-_UPDATE_WINDOWS = "update NVIDIA's driver in Windows; never install a Linux driver inside WSL"
 
 
 def judge(facts: Facts, plan: Plan) -> list[Finding]:
@@ -33,7 +28,7 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
     def cured(finding: Finding) -> Finding:
         install = remedy.toolkit(facts, plan.nvjitlink)
         if install is None and not facts.inventory.pinned:
-            finding = finding._replace(fix=_update_driver(facts.host, "a newer CUDA"))
+            finding = finding._replace(fix=update_driver(facts.host, "a newer CUDA"))
         return with_install(facts.host, finding, install)
 
     nvvm, libdevice = plan.pieces.get("nvvm"), plan.pieces.get("libdevice")
@@ -49,17 +44,20 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
     unfit = facts.unfit(nvvm.version)
     refused = facts.too_new(nvvm.version, plan.nvjitlink)
     newer_driver = repin or (
-        "" if plan.nvjitlink else _update_driver(facts.host, f"CUDA {dotted(nvvm.version)}")
+        "" if plan.nvjitlink else update_driver(facts.host, f"CUDA {dotted(nvvm.version)}")
     )
     if unfit:
         yield cured(Finding("fault", "libnvvm-unfit", f"{nvvm.name} {unfit}.", nvvm.where, repin))
     elif facts.driver.cuda and plan.nvjitlink[:1] > facts.driver.cuda[:1]:
         linker = plan.pieces["nvjitlink"]
         text = f"{linker.name} writes code that {facts.driver_name} cannot load."
-        fix = _update_driver(facts.host, f"CUDA {linker.version[0]}")
+        fix = update_driver(facts.host, f"CUDA {linker.version[0]}")
         yield cured(Finding("fault", "nvjitlink-too-new", text, linker.where, fix))
     elif nvvm.origin == "driver":
-        cause = "".join(f"{p.name} {why}. " for p, why in plan.losers[:1]) or "No libNVVM is installed. "
+        cause = (
+            "".join(f"{p.name} {why}. " for p, why in plan.losers[:1])
+            or "No libNVVM is installed. "
+        )
         text = f"{cause}Using the driver's own, which NVIDIA does not support."
         yield cured(Finding("warning", "last-resort", text, nvvm.where))
     elif refused and plan.ptx_limit:
@@ -92,7 +90,9 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
         return remedy.pieces(facts, version, [kind]) if usable else None
 
     needed = facts.target.needs_nvrtc
-    cost = "this target cannot compile without it" if needed else "CUDA C++ and 16-bit maths need it"
+    cost = (
+        "this target cannot compile without it" if needed else "CUDA C++ and 16-bit maths need it"
+    )
     gaps = (
         ("nvrtc", "nvrtc", f"NVRTC is missing: {cost}.", needed),
         ("builtins", "nvrtc", "NVRTC's builtins are missing: it cannot compile CUDA C++.", False),
@@ -107,52 +107,13 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
             finding = Finding("fault" if fatal else "note", "partial-toolkit", text, fix=fix)
             yield with_install(facts.host, finding, cure)
 
-    used = [plan.pieces[kind] for kind in ("nvvm", "libdevice", "cudart", "nvrtc") if kind in plan.pieces]
+    used = [
+        plan.pieces[kind]
+        for kind in ("nvvm", "libdevice", "cudart", "nvrtc")
+        if kind in plan.pieces
+    ]
     if len({piece.root for piece in used}) > 1 and nvvm.origin != "driver":
         parts = ", ".join(f"{piece.name} ({piece.origin})" for piece in used)
-        yield Finding("note", "mixed-toolkit", f"The pieces come from more than one place: {parts}.")
-
-
-def _update_driver(host: Host, needed: str) -> str:
-    return _UPDATE_WINDOWS if host.wsl else f"update the driver to one that supports {needed}"
-
-
-def missing_driver(host: Host, file: DriverFile, error: str = "") -> Finding:
-    """Why there is no driver to use. On a machine with no GPU, that is no fault."""
-    seen = "; ".join(f"{path}, which {why}" for path, why in file.passed_over)
-    if error:
-        text = f"NVIDIA's driver does not load: {error}"
-        return Finding("fault", "driver-broken", text, file.path, _update_driver(host, "this GPU"))
-    if host.wsl:
-        text = "WSL has no driver from Windows in /usr/lib/wsl/lib."
-        return Finding("fault", "wsl-no-gpu", text, seen, _UPDATE_WINDOWS)
-    if _backend.has_nvidia_device(host):
-        text = "An NVIDIA GPU is here, but the driver's library, libcuda.so.1, is not."
-        fix = "install the driver's user-space libraries; start a container with `--gpus all`"
-        return Finding("fault", "driver-missing", text, seen, fix)
-    fix = "to use one, install NVIDIA's driver; start a container with `--gpus all`"
-    return Finding("note", "no-gpu", "No NVIDIA GPU or driver is here.", seen, fix)
-
-
-def failed_init(host: Host, code: int) -> Finding:
-    """What a result of cuInit means."""
-    hidden = host.environ.get("CUDA_VISIBLE_DEVICES")
-    reboot = "reboot, or reload the nvidia kernel modules"
-    causes = {
-        3: ("CUDA was initialized before forking", FORKED),
-        34: ("the library is a toolkit's stub, not the driver", "install NVIDIA's driver"),
-        100: ("the driver sees no device",
-              "check `nvidia-smi`; start a container with `--gpus all`; ask the scheduler for a GPU"),
-        802: ("the fabric manager is not running", "sudo systemctl start nvidia-fabricmanager"),
-        803: ("the kernel module and libcuda differ in version", reboot),
-        804: ("a forward-compatibility libcuda is in use, which this GPU does not support",
-              "take the toolkit's `compat` folder off the loader's path, or reboot after an update"),
-        999: ("the driver is in a bad state, or the container was started without the GPU",
-              f"{reboot} (nvidia_uvm first); start a container with `--gpus all`"),
-    }  # fmt: skip
-    cause, fix = causes.get(code, ("the driver refused", "check `nvidia-smi`"))
-    if code in (100, 101) and hidden is not None:
-        cause, fix = f"CUDA_VISIBLE_DEVICES={hidden!r} hides every GPU", "unset CUDA_VISIBLE_DEVICES"
-    elif code in (100, 803, 999) and host.wsl:
-        fix = f"run `wsl --update` and `wsl --shutdown`; then {_UPDATE_WINDOWS}"
-    return Finding("fault", "cuinit-failed", f"cuInit gives {code}: {cause}.", fix=fix)
+        yield Finding(
+            "note", "mixed-toolkit", f"The pieces come from more than one place: {parts}."
+        )

@@ -7,10 +7,13 @@ without a driver, or of another release, and Numba's tables may predate the tool
 from __future__ import annotations
 
 import sys
+from functools import partial
+from importlib import import_module
 from types import ModuleType
 from typing import Any, Callable
 
-from .._discovery.files import Version
+from .._discovery.files import Version, read_text
+from .._patches import Patches
 from .._plan.facts import knows_gpu, oldest_gpu
 from .._targets.cuda import Cuda
 
@@ -35,12 +38,14 @@ def apply(cuda: Cuda) -> None:
             version = (0, 0)
         if version[0]:
             return version
-        session.mended("runtime-version", "the toolkit's version is supplied, since cudart gives none")
+        session.mended(
+            "runtime-version", "the toolkit's version is supplied, since cudart gives none"
+        )
         return version_of("cudart", "nvvm") or version
 
     def get_supported_ccs(original: Original) -> Any:
         nvvm, listed = version_of("nvvm"), original()
-        kept = [cc for cc in listed if not nvvm or cc >= oldest_gpu(nvvm) and knows_gpu(nvvm, cc)]
+        kept = [cc for cc in listed if not nvvm or (cc >= oldest_gpu(nvvm) and knows_gpu(nvvm, cc))]
         return type(listed)(kept)
 
     def find_closest_arch(original: Original, capability: Any) -> Any:
@@ -48,6 +53,23 @@ def apply(cuda: Cuda) -> None:
         default = sys.modules["numba.core.config"].CUDA_DEFAULT_PTX_CC
         oldest = oldest_gpu(version_of("nvvm"))
         return original(max(capability, oldest) if capability == default else capability)
+
+    def local_runtime_version(original: Original) -> Any:
+        # Recent numba-cuda asks as it is imported, and without cudart would not import at all.
+        try:
+            return original()
+        except (RuntimeError, OSError):
+            major, minor = version_of("nvvm") or (0, 0)
+            return 0, 1000 * major + 10 * minor
+
+    def lend_version(module: ModuleType) -> None:
+        if "getLocalRuntimeVersion" in read_text(module.__file__ or ""):
+            runtime = import_module("cuda.bindings.runtime")
+            lent.set(
+                runtime,
+                "getLocalRuntimeVersion",
+                partial(local_runtime_version, runtime.getLocalRuntimeVersion),
+            )
 
     def patch_runtime(module: ModuleType) -> None:
         if not cuda.target.needs_nvrtc:  # those versions ask NVRTC, not cudart
@@ -58,5 +80,10 @@ def apply(cuda: Cuda) -> None:
             session.patches.wrap(module, "get_supported_ccs", get_supported_ccs)
             session.patches.wrap(module, "find_closest_arch", find_closest_arch)
 
+    lent = Patches()
+    session.before("numba.cuda.debuginfo", lend_version)
+    session.hook.watch("numba.cuda.debuginfo", "finally", lambda module: lent.undo())
     session.after("numba.cuda.cudadrv.runtime", patch_runtime)
-    session.after(f"numba.cuda.cudadrv.{'nvrtc' if cuda.target.needs_nvrtc else 'nvvm'}", patch_tables)
+    session.after(
+        f"numba.cuda.cudadrv.{'nvrtc' if cuda.target.needs_nvrtc else 'nvvm'}", patch_tables
+    )

@@ -29,7 +29,9 @@ def apply(cuda: Cuda) -> None:
         bindings = import_module("cuda.bindings.driver")
     except ImportError as error:
         session.variables.set_aside(BINDING)
-        session.record([invalid_setting(cuda.host, BINDING, f"cuda-python does not load ({error})")])
+        session.record(
+            [invalid_setting(cuda.host, BINDING, f"cuda-python does not load ({error})")]
+        )
         return
     session.patches.set(sys.modules["cuda"], "cuda", bindings)
     session.mended("binding-module", "cuda.bindings.driver answers to its old name, cuda.cuda")

@@ -33,7 +33,9 @@ def apply(session: Session, host: Host, api: ModuleType) -> None:
     folder = clang.resource_folder(host)
     given = host.environ.get(clang.SETTING)
     if given and not clang.is_resource_folder(given):
-        session.record([invalid_setting(host, clang.SETTING, "clang's headers are not there", folder)])
+        session.record(
+            [invalid_setting(host, clang.SETTING, "clang's headers are not there", folder)]
+        )
     if folder and not (given and clang.is_resource_folder(given)):
         session.variables.set(clang.SETTING, folder)
         session.mended("clang-headers", f"Numbast parses with clang's headers in {folder}")

@@ -13,7 +13,7 @@ from typing import Any, Callable
 
 from .._finding import Finding
 from .._host import Host
-from .._plan import verdict
+from .._plan import driver_faults
 from .._targets.cuda import Cuda
 
 Original = Callable[..., Any]
@@ -96,7 +96,7 @@ def _explain_driver(cuda: Cuda, module: ModuleType) -> None:
             code = int(getattr(error.__context__, "code", 0))
             if not code:
                 raise
-            self.initialization_error += f"\n{verdict.failed_init(Host.current(), code)}"
+            self.initialization_error += f"\n{driver_faults.failed_init(Host.current(), code)}"
             message = f"Error at driver init: {self.initialization_error}"
             raise _errors().CudaSupportError(message) from error
 
@@ -104,12 +104,15 @@ def _explain_driver(cuda: Cuda, module: ModuleType) -> None:
         try:
             original(self)
         except _errors().CudaDriverError as error:
-            raise type(error)(f"{error}\n  Fix:    {verdict.FORKED}") from error
+            raise type(error)(f"{error}\n  Fix:    {driver_faults.FORKED}") from error
 
-    for name, wrapper in (("ensure_initialized", ensure_initialized), ("_detect_fork", detect_fork)):
+    for name, wrapper in (
+        ("ensure_initialized", ensure_initialized),
+        ("_detect_fork", detect_fork),
+    ):
         if name in vars(module.Driver):
             patches.wrap(module.Driver, name, wrapper)
     message = vars(driver).get("initialization_error")
     if message and "cannot be found" in message and cuda.host.get("NUMBA_CUDA_DRIVER") != "0":
-        cause = verdict.missing_driver(cuda.host, cuda.driver)
+        cause = driver_faults.missing_driver(cuda.host, cuda.driver)
         patches.set(driver, "initialization_error", f"{message.strip().splitlines()[0]}\n{cause}")

@@ -68,7 +68,9 @@ def apply(cuda: Cuda) -> None:
     def load_nvidia_dynamic_lib(original: Original, libname: str) -> Any:
         pathfinder = sys.modules["cuda.pathfinder"]
         try:
-            piece = planned(libname) if libname in ("nvvm", "nvrtc", "nvjitlink") else None
+            piece = (
+                planned(libname) if libname in ("nvvm", "nvrtc", "cudart", "nvjitlink") else None
+            )
             if piece is None:
                 return original(libname)
             if cuda.plan().is_stock(libname):

@@ -35,7 +35,9 @@ def apply(cuda: Cuda) -> None:
             _lower(cudaimpl.registry, function, comparison)
 
     cuda.session.after("numba.cuda.cudadecl", register)
-    cuda.session.mended("min-max", "min and max compile in kernels, with their results of Numba 0.61")
+    cuda.session.mended(
+        "min-max", "min and max compile in kernels, with their results of Numba 0.61"
+    )
 
 
 def _scalars() -> tuple[type, ...]:

@@ -43,7 +43,9 @@ def _error(message: str) -> Exception:
 
 def _run(*arguments: str) -> str:
     try:
-        done = subprocess.run(arguments, capture_output=True, text=True, errors="replace", check=False)
+        done = subprocess.run(
+            arguments, capture_output=True, text=True, errors="replace", check=False
+        )
     except OSError as error:
         raise _error(f"{error}. Install LLVM's tools and lld, or set HSAILBIN to them.") from error
     if done.returncode != 0:
@@ -95,11 +97,15 @@ def apply(session: Session, plan: Plan) -> None:
     def step(name: str, original: Original, tools: Any, ipath: str, opath: str) -> None:
         run(tools, *steps[name], "-o", opath, ipath)
 
-    def link_libs(original: Original, tools: Any, ipath: str, libpaths: list[str], opath: str) -> None:
+    def link_libs(
+        original: Original, tools: Any, ipath: str, libpaths: list[str], opath: str
+    ) -> None:
         run(tools, "llvm-link", "-S", "-o", opath, ipath, *libpaths)
 
     def link_builtins(original: Original, module: Any, ipath: str, opath: str) -> None:
-        files = [os.path.join(bitcode, name) for name in bitcode_files(bitcode, _gpu(), versions[-1])]
+        files = [
+            os.path.join(bitcode, name) for name in bitcode_files(bitcode, _gpu(), versions[-1])
+        ]
         run(module._cmd, "llvm-link", "-S", "--only-needed", "-o", opath, ipath, *files)
 
     def read_registers(original: Original, kernel: Any) -> None:
@@ -107,8 +113,13 @@ def apply(session: Session, plan: Plan) -> None:
         if not (counts[0] and counts[1]):
             original(kernel)
             return
-        kernel._wavefront_sgpr_count, kernel._workitem_vgpr_count = int(counts[0][1]), int(counts[1][1])
-        kernel._cacheprog._entry_name += ".kd"  # from version 3, a kernel is known by its descriptor
+        kernel._wavefront_sgpr_count, kernel._workitem_vgpr_count = (
+            int(counts[0][1]),
+            int(counts[1][1]),
+        )
+        kernel._cacheprog._entry_name += (
+            ".kd"  # from version 3, a kernel is known by its descriptor
+        )
 
     def patch_tools(module: ModuleType) -> None:
         for name in steps:
@@ -120,5 +131,7 @@ def apply(session: Session, plan: Plan) -> None:
     session.after("numba.roc.hlc.hlc", patch_tools)
     session.after(
         "numba.roc.compiler",
-        lambda module: session.patches.wrap(module.HSAKernel, "_parse_kernel_resource", read_registers),
+        lambda module: session.patches.wrap(
+            module.HSAKernel, "_parse_kernel_resource", read_registers
+        ),
     )

@@ -45,7 +45,9 @@ def apply(session: Session, host: Host, plan: Plan) -> None:
         if library is None:
             session.patches.set(module, "Module", sys.modules["numba.roc.hlc.hlc"].Module)
             session.mended("rocmlite", "with no librocmlite, numba.roc compiles with LLVM's tools")
-        elif folder != own_bitcode or os.path.dirname(library.path) != os.path.join(host.prefix, "lib"):
+        elif folder != own_bitcode or os.path.dirname(library.path) != os.path.join(
+            host.prefix, "lib"
+        ):
             session.patches.wrap(module.HLC, "__init__", start)
             session.patches.wrap(module.Module, "link_builtins", link_builtins)
             session.mended("rocmlite", f"librocmlite is loaded from {library.path}")

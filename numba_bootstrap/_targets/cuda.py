@@ -6,17 +6,16 @@ import os
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
 
 from .. import _log
 from .._discovery import cuda, driver, loader, target
 from .._discovery.toolkit import Scanner
 from .._finding import Finding
 from .._host import Host
-from .._plan import verdict
 from .._plan.cuda import Plan, choose
 from .._plan.facts import Facts
 from .._session import Session
+from .._value import NamedTuple
 
 # The modules of `_repairs`, in the order in which they apply. The simulator needs only the first.
 _REPAIRS = (
@@ -33,11 +32,23 @@ _REPAIRS = (
 
 
 class Decision(NamedTuple):
-    """The plan, what it was made from, and what is wrong with it."""
+    """The plan, and what it was made from."""
 
     facts: Facts
     plan: Plan
-    findings: tuple[Finding, ...]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What is wrong with the plan, the worst first."""
+        from .._plan.verdict import judge
+
+        return [*judge(self.facts, self.plan), *self.facts.inventory.findings]
+
+    @property
+    def complete(self) -> bool:
+        """Whether it has every piece that the target needs in order to compile."""
+        needed = {"nvvm", "libdevice", "nvrtc" if self.facts.target.needs_nvrtc else "nvvm"}
+        return needed <= self.plan.pieces.keys()
 
     @property
     def fault(self) -> Finding | None:
@@ -55,14 +66,14 @@ def decide(
         _log.debug("chose %s: %s", piece.name, piece.where)
     for piece, why in plan.losers:
         _log.debug("passed over %s: it %s", piece.where, why)
-    return Decision(facts, plan, (*verdict.judge(facts, plan), *facts.inventory.findings))
+    return Decision(facts, plan)
 
 
 class Cuda:
     """What the repairs share.
 
-    The plan waits for Numba's first search for a library. Until then the user may still set
-    CUDA_HOME, as stock Numba allows, and a worker that never compiles never wakes NVML.
+    The plan waits for Numba's first search for a library, which in most versions comes with the
+    first compile. Until then the user may still set CUDA_HOME, as stock Numba allows.
     """
 
     def __init__(self, session: Session, host: Host, found: target.Target, late: bool) -> None:
@@ -77,8 +88,7 @@ class Cuda:
         """The decision in force; None if a bug of ours prevented it, and Numba is on its own."""
         known = self._decision
         # What is missing may have been installed since, as happens in a notebook.
-        incomplete = known and known.fault and known.fault.code.endswith(("missing", "toolkit"))
-        if known is None or incomplete or known.facts.strict != self.session.strict:
+        if known is None or not known.complete or known.facts.strict != self.session.strict:
             self._decision = self.session.guard(self._decide)
         return self._decision
 
@@ -91,7 +101,9 @@ class Cuda:
         host = Host.current()
         answer = driver.ask(host, self.driver.path)
         decision = decide(host, self.target, answer, self._loaded_nvvm(), self.session.strict)
-        self.session.record(f for f in decision.findings if f.level == "warning")
+        self.session.record(decision.facts.inventory.findings)
+        if decision.plan.last_resort or decision.facts.loaded:
+            self.session.record(f for f in decision.findings if f.level == "warning")
         return decision
 
     def _loaded_nvvm(self) -> str:

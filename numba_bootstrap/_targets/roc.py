@@ -27,7 +27,9 @@ def attach(session: Session, host: Host, module: ModuleType, late: bool) -> None
         session.record([too_late("numba.roc looked for the HSA runtime")])
     folder = os.path.dirname(module.__file__ or "")
     if found.dtk_numba or not all(mark in read_text(folder, name) for name, mark in _MARKS.items()):
-        text = "This numba.roc is not upstream's, so it gets variables and preloading, and no patch."
+        text = (
+            "This numba.roc is not upstream's, so it gets variables and preloading, and no patch."
+        )
         session.record([Finding("note", "unknown-target", text)])
         return
     roc_toolchain.apply(session, plan)

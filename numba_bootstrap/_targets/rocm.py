@@ -53,7 +53,9 @@ def describe(host: Host) -> tuple[dict[str, Any], list[Finding]]:
     """The facts and findings of `status()`."""
     found, plan = decide(host)
     root = plan.root
-    findings = [Finding("ok", "target", f"Target: {t}, in Numba {found.numba}") for t in found.targets]
+    findings = [
+        Finding("ok", "target", f"Target: {t}, in Numba {found.numba}") for t in found.targets
+    ]
     if root:
         name = f"{'DTK' if root.dtk else 'ROCm'} {dotted(root.version)}"
         findings.append(Finding("ok", "toolkit", f"{name}: {root.path} ({root.origin})"))
@@ -72,7 +74,9 @@ def describe(host: Host) -> tuple[dict[str, Any], list[Finding]]:
         "target": {"name": found.targets[0], "version": found.numba} if found.targets else None,
         "driver": None,
         "gpus": [{"name": gpu, "architecture": gpu} for gpu in found.gpus],
-        "libraries": {k: entry(p.path, p.version, origins.get(p, "")) for k, p in plan.parts.items()},
+        "libraries": {
+            k: entry(p.path, p.version, origins.get(p, "")) for k, p in plan.parts.items()
+        },
         "passed_over": [
             {**entry(o.path, o.version, o.origin), "reason": "comes later in order"} for o in others
         ],
@@ -86,7 +90,9 @@ def _device(host: Host, found: rocm.Inventory) -> list[Finding]:
         fix = "load the amdgpu or hydcu driver; give a container `--device /dev/kfd --device /dev/dri`"
         if found.gpus:
             return [Finding("fault", "kfd-missing", "A GPU is here, but /dev/kfd is not.", fix=fix)]
-        return [Finding("note", "no-gpu", "No AMD or Hygon GPU is here: there is no /dev/kfd.", fix=fix)]
+        return [
+            Finding("note", "no-gpu", "No AMD or Hygon GPU is here: there is no /dev/kfd.", fix=fix)
+        ]
     if not os.access(device, os.R_OK | os.W_OK):
         fix = "sudo usermod -aG render,video $USER, and log in again"
         return [Finding("fault", "kfd-permission", "You may not read and write /dev/kfd.", fix=fix)]

@@ -19,7 +19,10 @@ def _case(name: str) -> tuple[Any, Any, Any]:
     x = np.random.default_rng().standard_normal(_BLOCKS * basics.THREADS).astype(np.float32)
     i = np.arange(x.size)
     kernel, expected = {
-        "libdevice maths": (basics.maths, np.exp(np.sin(x)) + np.log1p(x * x) + [*map(math.erf, x)]),
+        "libdevice maths": (
+            basics.maths,
+            np.exp(np.sin(x)) + np.log1p(x * x) + [*map(math.erf, x)],
+        ),
         "shared memory": (basics.block_sums, x.reshape(_BLOCKS, -1).sum(axis=1, dtype=np.float64)),
         "atomics": (basics.histogram, np.bincount((abs(x) * 64).astype(int) % 8, minlength=8)),
         "min and max": (basics.clamp, x.clip(-0.5, 0.5) + np.maximum(i % 3, i % 5).clip(1)),

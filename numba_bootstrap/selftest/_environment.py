@@ -18,7 +18,9 @@ def describe(name: str, where: str) -> dict[str, Any]:
     facts = report.to_dict()
     faults = [f for f in report._findings if f.level == "fault" and f.code != _NO_GPU]
     summary = [" ".join(facts["target"].values())] if facts["target"] else []
-    summary += [f"{kind} {library['version']}".strip() for kind, library in facts["libraries"].items()]
+    summary += [
+        f"{kind} {library['version']}".strip() for kind, library in facts["libraries"].items()
+    ]
     lines = [", ".join(summary), *faults, *(f for f in report._findings if f.level == "warning")]
     detail = "\n".join(map(str, filter(None, lines)))
     return {"status": "failed" if faults else "passed", "detail": detail, "report": facts}

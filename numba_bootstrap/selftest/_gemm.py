@@ -49,7 +49,9 @@ def _module(name: str) -> Any:
 
 def _compiles_for_hopper() -> bool:
     option = getattr(sys.modules.get("numba.cuda.cudadrv.nvrtc"), "get_arch_option", None)
-    return option is not None and "arch" in option.__code__.co_varnames[: option.__code__.co_argcount]
+    return (
+        option is not None and "arch" in option.__code__.co_varnames[: option.__code__.co_argcount]
+    )
 
 
 def obstacle(name: str, size: Size | None = None) -> str:
@@ -73,7 +75,9 @@ def matrices(size: Size) -> tuple[Any, Any, Any]:
     """Random A and B, and a C full of NaN, so that an element left unwritten shows."""
     m, n, k = size
     random = np.random.default_rng()
-    a, b = (random.standard_normal(shape, np.float32).astype(np.float16) for shape in ((m, k), (n, k)))
+    a, b = (
+        random.standard_normal(shape, np.float32).astype(np.float16) for shape in ((m, k), (n, k))
+    )
     return a, b, np.full((m, n), np.nan, np.float16)
 
 

@@ -63,8 +63,13 @@ def _output(arguments: Sequence[str], seconds: float) -> str:
 def _rows(output: str, column: str) -> list[tuple[str, dict[str, str]]]:
     """The rows of the CSV table within a tool's output, each with the rung in its `column`."""
     lines = output.splitlines()
-    header = next((i for i, line in enumerate(lines) if column in next(csv.reader([line]), ())), len(lines))
-    rows = ((re.search("gemm_([a-z]+)", row[column] or ""), row) for row in csv.DictReader(lines[header:]))
+    header = next(
+        (i for i, line in enumerate(lines) if column in next(csv.reader([line]), ())), len(lines)
+    )
+    rows = (
+        (re.search("gemm_([a-z]+)", row[column] or ""), row)
+        for row in csv.DictReader(lines[header:])
+    )
     return [(match[1], row) for match, row in rows if match]
 
 
@@ -84,7 +89,10 @@ def _ncu(path: str, program: list[str], seconds: float) -> tuple[list[dict[str, 
     ]  # fmt: skip
     output = _output([path, *options, *program], seconds)
     return [
-        {"name": name, **{key: _number(row.get(metric), factor) for key, metric, factor in _METRICS}}
+        {
+            "name": name,
+            **{key: _number(row.get(metric), factor) for key, metric, factor in _METRICS},
+        }
         for name, row in _rows(output, "Kernel Name")
     ], output
 
@@ -93,7 +101,9 @@ def _nsys(path: str, program: list[str], seconds: float) -> tuple[list[dict[str,
     with tempfile.TemporaryDirectory() as folder:
         report = os.path.join(folder, "gemm.nsys-rep")
         output = _output([path, "profile", "--trace=cuda", "--output", report, *program], seconds)
-        output += _output([path, "stats", "--report=cuda_gpu_kern_sum", "--format=csv", report], seconds)
+        output += _output(
+            [path, "stats", "--report=cuda_gpu_kern_sum", "--format=csv", report], seconds
+        )
     return [
         {"name": name, "microseconds": _number(row.get("Avg (ns)"), 1e-3)}
         for name, row in _rows(output, "Name")

@@ -43,7 +43,9 @@ def check(name: str, where: str) -> str:
     """Compile one kernel; on a GPU, run it too."""
     is_roc, target = _target()
     module, function = _KERNELS[name]
-    kernel = getattr(import_module(f"._kernels.{'roc' if is_roc else module}", __package__), function)
+    kernel = getattr(
+        import_module(f"._kernels.{'roc' if is_roc else module}", __package__), function
+    )
     a, b = (np.random.standard_normal((rows, 48)).astype(np.float32) for rows in (32, 64))
     if function == "maths":
         x = a.ravel()

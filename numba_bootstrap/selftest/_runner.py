@@ -14,7 +14,9 @@ Result = Dict[str, Any]
 _SPOILS_CONTEXT = ("ILLEGAL", "LAUNCH_FAILED", "MISALIGNED")
 
 
-def run(where: str, stages: Sequence[str], seconds: float, environ: dict[str, str]) -> Iterator[Result]:
+def run(
+    where: str, stages: Sequence[str], seconds: float, environ: dict[str, str]
+) -> Iterator[Result]:
     """The stages' results, each as it ends. After a crash, a fresh child takes over the rest."""
     environ = {"NUMBA_ENABLE_CUDASIM": str(int(where == "simulator")), **environ}
     pending = list(stages)
@@ -28,7 +30,9 @@ def run(where: str, stages: Sequence[str], seconds: float, environ: dict[str, st
                     yield {**head, "status": "failed", "detail": str(reason), "seconds": None}
                     break
                 yield {**head, **result}
-                if result["status"] == "failed" and any(w in result["detail"] for w in _SPOILS_CONTEXT):
+                if result["status"] == "failed" and any(
+                    w in result["detail"] for w in _SPOILS_CONTEXT
+                ):
                     break
 
 

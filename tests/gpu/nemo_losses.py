@@ -58,7 +58,10 @@ def multi_blank(logits, labels, times, words, durations=(2, 4)):
 
 
 def tdt(logits, labels, times, words, durations=(0, 1, 2)):
-    tokens, steps = logits[..., :VOCABULARY].log_softmax(-1), logits[..., VOCABULARY:].log_softmax(-1)
+    tokens, steps = (
+        logits[..., :VOCABULARY].log_softmax(-1),
+        logits[..., VOCABULARY:].log_softmax(-1),
+    )
 
     def moves(b, t, u):
         for i, frames in enumerate(durations):
@@ -77,7 +80,11 @@ def torchaudio_loss(logits, labels, times, words):
 def compare(loss, reference, width=VOCABULARY, dtype=torch.float32):
     """The larger of the loss's relative error and the gradients' absolute one."""
     logits = torch.randn(BATCH, TIME, WORDS + 1, width).to(dtype)
-    rest = (torch.randint(0, BLANK - 2, (BATCH, WORDS)), torch.tensor([9, 7, 8]), torch.tensor([4, 2, 3]))
+    rest = (
+        torch.randint(0, BLANK - 2, (BATCH, WORDS)),
+        torch.tensor([9, 7, 8]),
+        torch.tensor([4, 2, 3]),
+    )
     ours, theirs = logits.cuda().requires_grad_(), logits.double().requires_grad_()
     got, expected = loss(ours, *(tensor.cuda() for tensor in rest)), reference(theirs, *rest)
     got.sum().backward()

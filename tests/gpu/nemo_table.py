@@ -1,6 +1,6 @@
 """NeMo's losses on each target and in each awkward set-up, stock beside bootstrapped.
 
-    python -m tests.gpu.nemo_table
+python -m tests.gpu.nemo_table
 """
 
 import glob
@@ -25,12 +25,16 @@ SET_UPS = {
 def cell(target, set_up, line):
     """Whether every loss of every NeMo is right, and what to print."""
     folders = [targets.package(f"nemo {version}") for version in targets.NEMO]
-    program = f"{line}\nimport runpy; runpy.run_path('tests/gpu/nemo_losses.py', run_name='__main__')"
+    program = (
+        f"{line}\nimport runpy; runpy.run_path('tests/gpu/nemo_losses.py', run_name='__main__')"
+    )
     result = targets.run(target, "-c", program, *folders, OMP_NUM_THREADS=1, **SET_UPS[set_up])
     if result.returncode:
         return False, last_error(result)
     worst = {loss: max(errors[loss] for errors in result.value) for loss in TOLERANCES}
-    right = all(errors[loss] < limit for errors in result.value for loss, limit in TOLERANCES.items())
+    right = all(
+        errors[loss] < limit for errors in result.value for loss, limit in TOLERANCES.items()
+    )
     fp16 = worst.pop("rnnt fp16")
     return right, f"{'right' if right else 'WRONG'}: {max(worst.values()):.0e}, fp16 {fp16:.0e}"
 
@@ -43,7 +47,11 @@ def main():
         booted = pool.map(lambda key: cell(*key, "import numba_bootstrap"), keys)
         stock = pool.map(lambda key: cell(*key, ""), keys)
         rows = list(zip(keys, stock, booted))
-    print(markdown(["target", "set-up", "stock", "with the import"], [[*k, s[1], b[1]] for k, s, b in rows]))
+    print(
+        markdown(
+            ["target", "set-up", "stock", "with the import"], [[*k, s[1], b[1]] for k, s, b in rows]
+        )
+    )
     return 0 if all(booted[0] for _, _, booted in rows) else 1
 
 

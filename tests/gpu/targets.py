@@ -32,7 +32,9 @@ def package(name):
 def why_not():
     """Why the GPU tests cannot run here; empty where they can."""
     try:
-        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False).stdout
+        listed = subprocess.run(
+            ["nvidia-smi", "-L"], capture_output=True, text=True, check=False
+        ).stdout
     except OSError:
         listed = ""
     if "GPU" not in listed:
@@ -45,10 +47,14 @@ def run(target, *arguments, path=(), hide_toolkit=False, wrapper=(), **variables
     """Run `python ARGUMENTS` on a target. `python -S` skips numba-cuda's redirect."""
     folders = [cache.REPO, *path]
     if target != "numba-cuda":
-        folders += [package("numba 0.61.2")] * target.endswith("0.61.2") + [sysconfig.get_path("purelib")]
+        folders += [package("numba 0.61.2")] * target.endswith("0.61.2") + [
+            sysconfig.get_path("purelib")
+        ]
     command = [*wrapper, sys.executable, *["-S"] * (target != "numba-cuda"), *arguments]
     environ = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, folders)), **variables}
-    return execute(isolated(command, keep_gpu=True) if hide_toolkit else command, environ, cwd=cache.REPO)
+    return execute(
+        isolated(command, keep_gpu=True) if hide_toolkit else command, environ, cwd=cache.REPO
+    )
 
 
 if __name__ == "__main__":

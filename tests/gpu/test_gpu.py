@@ -29,9 +29,13 @@ SINE_OF_1 = pytest.approx(0.8414709848078965)
 
 
 def selftest(target, *options, **variables):
-    result = targets.run(target, "-m", "numba_bootstrap.selftest", "--json", "--require-gpu", *options, **variables)
+    result = targets.run(
+        target, "-m", "numba_bootstrap.selftest", "--json", "--require-gpu", *options, **variables
+    )
     document = json.loads(result.stdout)
-    assert result.returncode == 0, [stage for stage in document["stages"] if stage["status"] == "failed"]
+    assert result.returncode == 0, [
+        stage for stage in document["stages"] if stage["status"] == "failed"
+    ]
     return document
 
 
@@ -67,7 +71,9 @@ print(json.dumps(out.tolist()))
 
 
 @BOTH
-@pytest.mark.parametrize("way", ["system toolkit", "driver's libNVVM", "relabelled PTX", "nvJitLink"])
+@pytest.mark.parametrize(
+    "way", ["system toolkit", "driver's libNVVM", "relabelled PTX", "nvJitLink"]
+)
 def test_a_libnvvm_newer_than_the_driver_stops_no_kernel(target, way, tmp_path):
     """Each way is reached by taking the better ones away."""
     new = targets.package("nvvm 13.5")
@@ -85,13 +91,20 @@ def test_a_libnvvm_newer_than_the_driver_stops_no_kernel(target, way, tmp_path):
     if way == "system toolkit":
         preload = f"import ctypes; ctypes.CDLL('{new}/nvidia/cu13/lib/libnvvm.so.4')\n"
         stock = targets.run(target, "-c", LEND_ROW_STACK + preload + SINE, **options)
-        assert "UNSUPPORTED_PTX_VERSION" in stock.stderr or "nvJitLinkError" in stock.stderr, stock.output
+        assert "UNSUPPORTED_PTX_VERSION" in stock.stderr or "nvJitLinkError" in stock.stderr, (
+            stock.output
+        )
     else:
         options["hide_toolkit"] = True
     if way == "relabelled PTX":
         options["NUMBA_BOOTSTRAP_TOOLKIT"] = home if target != "numba-cuda" else None
         if target == "numba-cuda":  # it also needs an NVRTC, so hide the driver's libNVVM instead
-            options["wrapper"] = ["sh", "-c", 'for f in $(ldconfig -p | grep -o "/.*libnvidia-nvvm.so.4"); do mount --bind /dev/null $(realpath $f); done; exec "$@"', "sh"]
+            options["wrapper"] = [
+                "sh",
+                "-c",
+                'for f in $(ldconfig -p | grep -o "/.*libnvidia-nvvm.so.4"); do mount --bind /dev/null $(realpath $f); done; exec "$@"',
+                "sh",
+            ]
     status = "\nprint(json.dumps([x.copy_to_host()[0], numba_bootstrap.status().to_dict()]))"
     value, report = targets.run(target, "-c", IMPORT + SINE + status, **options).value
     assert value == SINE_OF_1
@@ -128,13 +141,21 @@ print(json.dumps(sorted(files)))
     assert not [file for file in files if "numba_bootstrap" in file]
 
 
-@pytest.mark.parametrize("rung, right, wrong", [("mma", "b_place, 2)", "b_place, 1)"), ("wgmma", "64 * quarter", "32 * quarter")])
+@pytest.mark.parametrize(
+    "rung, right, wrong",
+    [("mma", "b_place, 2)", "b_place, 1)"), ("wgmma", "64 * quarter", "32 * quarter")],
+)
 def test_a_planted_error_fails_a_tensor_core_rung(rung, right, wrong, tmp_path):
     shutil.copytree(cache.REPO / "numba_bootstrap", tmp_path / "numba_bootstrap")
     file = tmp_path / f"numba_bootstrap/selftest/_kernels/{rung}.py"
     file.write_text(file.read_text().replace(right, wrong))
-    result = targets.run("numba-cuda", "-m", "numba_bootstrap.selftest", "--json", wrapper=["env", "-C", tmp_path])
-    stages = {stage["name"].split()[0].partition(".")[0]: stage for stage in json.loads(result.stdout)["stages"]}
+    result = targets.run(
+        "numba-cuda", "-m", "numba_bootstrap.selftest", "--json", wrapper=["env", "-C", tmp_path]
+    )
+    stages = {
+        stage["name"].split()[0].partition(".")[0]: stage
+        for stage in json.loads(result.stdout)["stages"]
+    }
     if stages[rung]["status"] == "skipped":
         pytest.skip(stages[rung]["detail"])
     assert result.returncode == 1
@@ -146,7 +167,9 @@ def test_a_planted_error_fails_a_tensor_core_rung(rung, right, wrong, tmp_path):
 def test_the_rungs_are_clean_under_compute_sanitizer(target, check):
     sanitizer = [cache.tool("compute-sanitizer"), "--tool", check, "--error-exitcode", "9"]
     rungs = ["naive GEMM", "tiled GEMM", "mma.sync GEMM", "wgmma GEMM"]
-    result = targets.run(target, "-m", "numba_bootstrap.selftest._worker", "gpu", *rungs, wrapper=sanitizer)
+    result = targets.run(
+        target, "-m", "numba_bootstrap.selftest._worker", "gpu", *rungs, wrapper=sanitizer
+    )
     assert result.returncode == 0, result.output[-3000:]
     assert result.stdout.count('"passed"') >= 3 and '"failed"' not in result.stdout
 
@@ -155,12 +178,18 @@ def test_bench_measures_each_rung_beside_cublas():
     results = selftest("built-in", "--bench", "--size", "1024,512,200")["bench"]["results"]
     results = {result["name"]: result for result in results}
     assert results["cuBLAS"]["of_cublas"] == 1
-    assert results["tiled GEMM"]["slowest"] <= results["tiled GEMM"]["tflops"] <= results["tiled GEMM"]["fastest"]
+    assert (
+        results["tiled GEMM"]["slowest"]
+        <= results["tiled GEMM"]["tflops"]
+        <= results["tiled GEMM"]["fastest"]
+    )
     assert "multiples of 128, 128 and 64" in results["mma.sync GEMM"]["skipped"]
 
 
 def test_bench_refuses_a_size_that_does_not_fit():
-    result = targets.run("built-in", "-m", "numba_bootstrap.selftest", "--bench", "--size", "900000")
+    result = targets.run(
+        "built-in", "-m", "numba_bootstrap.selftest", "--bench", "--size", "900000"
+    )
     assert result.returncode == 1
     assert "Choose a smaller --size" in result.stdout
 
@@ -181,7 +210,12 @@ def test_numbast_binds_a_type_for_a_torch_tensor():
     path = [targets.package("numbast")]
     stages = {stage["name"]: stage for stage in selftest("numba-cuda", path=path)["stages"]}
     assert stages["Numbast"]["detail"] == "fixed16 on a torch tensor: exact"
-    assert targets.run("numba-cuda", "examples/numbast_binding.py", path=path).value == [1.0, 4.0, 5.0, 8.0]
+    assert targets.run("numba-cuda", "examples/numbast_binding.py", path=path).value == [
+        1.0,
+        4.0,
+        5.0,
+        8.0,
+    ]
 
 
 @BOTH
@@ -195,6 +229,12 @@ def test_the_transducer_learns_with_two_workers(target):
     python = [targets.sys.executable, *["-S"] * (target != "numba-cuda")]
     launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     launch += [f"--master-port={29500 + targets.TARGETS.index(target)}", "--no-python", *python]
-    result = targets.run(target, *launch, "examples/transducer.py", path=[targets.package("nemo 2.5.3")], GLOO_SOCKET_IFNAME="lo")
+    result = targets.run(
+        target,
+        *launch,
+        "examples/transducer.py",
+        path=[targets.package("nemo 2.5.3")],
+        GLOO_SOCKET_IFNAME="lo",
+    )
     assert result.value["workers"] == 2
     assert result.value["last"] < result.value["first"] / 2

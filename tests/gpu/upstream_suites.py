@@ -1,6 +1,6 @@
 """Each target's own test suite, with the import and with the least change that lets stock run.
 
-    python -m tests.gpu.upstream_suites [SAMPLE_SIZE]
+python -m tests.gpu.upstream_suites [SAMPLE_SIZE]
 """
 
 import json
@@ -13,7 +13,10 @@ from ..support.tables import markdown
 from . import targets
 
 # Stock numba-cuda compiles nothing on a NumPy without `row_stack`. The built-in target needs no change.
-LEAST_CHANGE = {"numba-cuda": "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)", "built-in": ""}
+LEAST_CHANGE = {
+    "numba-cuda": "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)",
+    "built-in": "",
+}
 
 _LIST = """
 import importlib, json, pkgutil, unittest
@@ -45,18 +48,30 @@ def outcomes(target, line, names):
     found = {}
     while len(found) < len(names):
         rest = [name for name in names if name not in found]
-        result = targets.run(target, "-c", line + _RUN, *rest, path=[targets.package("helpers")], OMP_NUM_THREADS=1)
-        lines = [json.loads(text[8:]) for text in result.stdout.splitlines() if text.startswith("OUTCOME ")]
+        result = targets.run(
+            target, "-c", line + _RUN, *rest, path=[targets.package("helpers")], OMP_NUM_THREADS=1
+        )
+        lines = [
+            json.loads(text[8:])
+            for text in result.stdout.splitlines()
+            if text.startswith("OUTCOME ")
+        ]
         found.update({name: outcome for name, *outcome in lines})
         found.update({name: ["failed", result.stderr[-400:]] for name in rest[len(lines) :][:1]})
     return found
 
 
 def compare(target, size):
-    listed = targets.run(target, "-c", LEAST_CHANGE[target] + _LIST, path=[targets.package("helpers")]).value
+    listed = targets.run(
+        target, "-c", LEAST_CHANGE[target] + _LIST, path=[targets.package("helpers")]
+    ).value
     sample = sorted(random.Random(0).sample(listed, size))
     workers = os.cpu_count()
-    jobs = [(line, sample[i::workers]) for line in (LEAST_CHANGE[target], "import numba_bootstrap") for i in range(workers)]
+    jobs = [
+        (line, sample[i::workers])
+        for line in (LEAST_CHANGE[target], "import numba_bootstrap")
+        for i in range(workers)
+    ]
     stock, booted = {}, {}
     with ThreadPoolExecutor(workers) as pool:
         for i, found in enumerate(pool.map(lambda job: outcomes(target, *job), jobs)):
@@ -66,13 +81,23 @@ def compare(target, size):
         print(f"new failure: {name}\n{booted[name][1]}", file=sys.stderr)
     passed = [sum(outcome == "passed" for outcome, _ in run.values()) for run in (stock, booted)]
     failed = [sum(outcome == "failed" for outcome, _ in run.values()) for run in (stock, booted)]
-    return [target, f"{size} of {len(listed)}", "{} / {}".format(*passed), "{} / {}".format(*failed), len(broken)]
+    return [
+        target,
+        f"{size} of {len(listed)}",
+        "{} / {}".format(*passed),
+        "{} / {}".format(*failed),
+        len(broken),
+    ]
 
 
 def main(size=520):
     if targets.why_not():
         sys.exit(targets.why_not())
-    print(markdown(["target", "tests", "pass: stock / import", "fail: stock / import", "new failures"], []))
+    print(
+        markdown(
+            ["target", "tests", "pass: stock / import", "fail: stock / import", "new failures"], []
+        )
+    )
     broken = 0
     for target in LEAST_CHANGE:
         row = compare(target, int(size))

@@ -9,7 +9,9 @@ import sys
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
-ROOT = Path(os.environ.get("BOOTSTRAP_TEST_CACHE", Path.home() / ".cache" / "numba-bootstrap-tests"))
+ROOT = Path(
+    os.environ.get("BOOTSTRAP_TEST_CACHE", Path.home() / ".cache" / "numba-bootstrap-tests")
+)
 
 
 class Unavailable(Exception):
@@ -18,7 +20,9 @@ class Unavailable(Exception):
 
 def tool(name):
     """The path of a program, which may lie beside this interpreter."""
-    found = shutil.which(name, path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]))
+    found = shutil.which(
+        name, path=os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    )
     if found is None:
         raise Unavailable(f"{name} is not installed")
     return found
@@ -27,7 +31,9 @@ def tool(name):
 def call(*arguments, **variables):
     """Run a set-up command, and show its output only if it fails."""
     environ = {**os.environ, **variables}
-    done = subprocess.run(list(map(str, arguments)), env=environ, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        list(map(str, arguments)), env=environ, capture_output=True, text=True, check=False
+    )
     if done.returncode:
         raise RuntimeError(f"{arguments} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
     return done.stdout
@@ -54,7 +60,12 @@ def wheels(*requirements, python="3.12", platform="linux"):
     """A folder of exactly these wheels, to put on a path."""
     system = {"linux": "x86_64-manylinux_2_28", "windows": "windows"}[platform]
     options = ["--no-deps", "--python-version", python, "--python-platform", system]
-    return cached(lambda f: pip_install(*options, "--target", f, *requirements), *requirements, python, platform)
+    return cached(
+        lambda f: pip_install(*options, "--target", f, *requirements),
+        *requirements,
+        python,
+        platform,
+    )
 
 
 def conda_create(folder, *specs, platform="linux-64"):
@@ -71,7 +82,9 @@ def make_venv(folder, python, *requirements):
     """A virtual environment. Its Python is conda-forge's; with no micromamba, uv finds one."""
     base = conda(f"python={python}") / "bin" / "python" if shutil.which("micromamba") else python
     call(tool("uv"), "venv", "--python", base, folder)
-    pip_install("--compile-bytecode", "--python", folder, "packaging", "platformdirs", *requirements)
+    pip_install(
+        "--compile-bytecode", "--python", folder, "packaging", "platformdirs", *requirements
+    )
 
 
 def link_tree(source, target):

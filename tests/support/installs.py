@@ -17,27 +17,48 @@ def toolkit_wheels(cuda, linker=False):
     names = [f"nvidia-cuda-{part}-cu{major}" for part in ("nvcc", "runtime", "nvrtc")]
     names += [f"nvidia-nvjitlink-cu{major}"] * linker
     if major > 12:
-        names = ["nvidia-nvvm", "nvidia-cuda-runtime", "nvidia-cuda-nvrtc"] + ["nvidia-nvjitlink"] * linker
+        names = ["nvidia-nvvm", "nvidia-cuda-runtime", "nvidia-cuda-nvrtc"] + [
+            "nvidia-nvjitlink"
+        ] * linker
     return [f"{name}=={cuda}.*" for name in names]
 
 
 def toolkit_conda(cuda):
     if cuda.startswith("11"):
         return [f"cudatoolkit={cuda}"]
-    return ["cuda-nvvm-impl", "cuda-nvvm-tools", "cuda-cudart", "cuda-nvrtc", f"cuda-version={cuda}"]
+    return [
+        "cuda-nvvm-impl",
+        "cuda-nvvm-tools",
+        "cuda-cudart",
+        "cuda-nvrtc",
+        f"cuda-version={cuda}",
+    ]
 
 
 def lay_out(cuda, root, windows=False):
     """Arrange the wheels' real files under `root` as NVIDIA's installer and conda on Windows do."""
     source = cache.wheels(*toolkit_wheels(cuda), platform="windows" if windows else "linux")
     x64 = "/x64" if int(cuda[:2]) >= 13 else ""
-    places = {"nvvm64_*.dll": f"nvvm/bin{x64}", "cudart64_*.dll": f"bin{x64}", "nvrtc*.dll": f"bin{x64}"}
+    places = {
+        "nvvm64_*.dll": f"nvvm/bin{x64}",
+        "cudart64_*.dll": f"bin{x64}",
+        "nvrtc*.dll": f"bin{x64}",
+    }
     places.update({"libnvvm.so*": "nvvm/lib64", "libcudart.so*": "lib64", "libnvrtc*.so*": "lib64"})
-    places.update({"libdevice.10.bc": "nvvm/libdevice", "libcudadevrt.a": "lib64", "cudadevrt.lib": "lib/x64"})
+    places.update(
+        {"libdevice.10.bc": "nvvm/libdevice", "libcudadevrt.a": "lib64", "cudadevrt.lib": "lib/x64"}
+    )
     for pattern, place in places.items():
         for file in source.rglob(pattern):
             (root / place).mkdir(parents=True, exist_ok=True)
-            os.link(file, root / place / file.name.replace("libnvvm.so.4", "libnvvm.so").replace("libnvvm.so", "libnvvm.so.4"))
+            os.link(
+                file,
+                root
+                / place
+                / file.name.replace("libnvvm.so.4", "libnvvm.so").replace(
+                    "libnvvm.so", "libnvvm.so.4"
+                ),
+            )
     shutil.copytree(next(source.rglob("cuda_runtime.h")).parent, root / "include")
     (root / "version.json").write_text(json.dumps({"cuda": {"version": f"{cuda}.0"}}))
 
@@ -59,7 +80,12 @@ class Install(NamedTuple):
 
     def __str__(self):
         target = f"numba-cuda {self.numba_cuda}" if self.numba_cuda else f"numba {self.numba}"
-        parts = ["Windows" * self.windows, f"Python {self.python}", target, self.toolkits or "no toolkit"]
+        parts = [
+            "Windows" * self.windows,
+            f"Python {self.python}",
+            target,
+            self.toolkits or "no toolkit",
+        ]
         return ", ".join(filter(None, [*parts, *self.extra]))
 
     @property
@@ -81,10 +107,14 @@ class Install(NamedTuple):
                 lay_out(layouts["conda"], folder / "Library", windows=True)
                 (folder / "Library" / "version.json").unlink()
             if "installer" in layouts:
-                lay_out(layouts["installer"], folder / "CUDA" / f"v{layouts['installer']}", windows=True)
+                lay_out(
+                    layouts["installer"], folder / "CUDA" / f"v{layouts['installer']}", windows=True
+                )
         elif "conda" in layouts:
             cache.conda_create(folder, f"python={self.python}", *toolkit_conda(layouts["conda"]))
-            cache.pip_install("--compile-bytecode", "--python", folder, "packaging", "platformdirs", *wanted)
+            cache.pip_install(
+                "--compile-bytecode", "--python", folder, "packaging", "platformdirs", *wanted
+            )
         else:
             cache.make_venv(folder, self.python, *wanted)
         if "system" in layouts:
@@ -97,7 +127,9 @@ class Install(NamedTuple):
         if not self.windows:
             return Python(folder, folder / "root" if "system" in layouts else None)
         version = layouts.get("installer")
-        return wine.WindowsPython(folder, CUDA_PATH=version and wine.dos(folder / "CUDA" / f"v{version}"))
+        return wine.WindowsPython(
+            folder, CUDA_PATH=version and wine.dos(folder / "CUDA" / f"v{version}")
+        )
 
     def get(self):
         """The shared copy, which tests must not change."""
@@ -111,6 +143,8 @@ class Install(NamedTuple):
 # The installs that most tests use.
 BUILT_IN = Install("3.12", NEWEST_NUMBA, "pip 12.9")
 OLD_BUILT_IN = Install("3.12", "0.61.2", "pip 12.4")
-NUMBA_CUDA = Install("3.12", NEWEST_NUMBA, "pip 13.0", NEWEST_NUMBA_CUDA, ("cuda-bindings==13.3.*", "cuda-core<1.3"))
+NUMBA_CUDA = Install(
+    "3.12", NEWEST_NUMBA, "pip 13.0", NEWEST_NUMBA_CUDA, ("cuda-bindings==13.3.*", "cuda-core<1.3")
+)
 NO_TOOLKIT = Install("3.12", NEWEST_NUMBA)
 ROC = Install("3.8", "0.53.1", extra=("numpy==1.23.5", "setuptools<81"))

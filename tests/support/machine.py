@@ -95,7 +95,11 @@ class Python:
     def environ(self, path=(), **variables):
         """Only what installers need is inherited. Keyword arguments in capitals are variables."""
         wanted = ("PIP_", "UV_", "SSL_", "CONDA_PKGS", "MAMBA_ROOT")
-        base = {k: v for k, v in os.environ.items() if k.startswith(wanted) or k.upper().endswith(("_PROXY", "_CA_BUNDLE"))}
+        base = {
+            k: v
+            for k, v in os.environ.items()
+            if k.startswith(wanted) or k.upper().endswith(("_PROXY", "_CA_BUNDLE"))
+        }
         base.update(HOME=Path.home(), PATH="/usr/bin:/bin", LANG="C.UTF-8")
         base["PYTHONPATH"] = os.pathsep.join(map(str, [REPO, *path]))
         return {**base, **self.variables, **variables}

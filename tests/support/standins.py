@@ -6,7 +6,12 @@ from pathlib import Path
 
 SOURCES = Path(__file__).parent / "c"
 # A driver's release: the CUDA version that it reports, and the highest PTX that it accepts.
-RELEASES = {"525.60": (12000, 80), "550.54": (12040, 84), "570.86": (12080, 87), "580.65": (13000, 90)}
+RELEASES = {
+    "525.60": (12000, 80),
+    "550.54": (12040, 84),
+    "570.86": (12080, 87),
+    "580.65": (13000, 90),
+}
 
 
 def _compile(source, output, *options, compiler="gcc"):
@@ -23,7 +28,9 @@ def driver(folder, release="580.65", gpu="GeForce RTX 3050", cc=(8, 6), init=0, 
     values.update(NAME=f'"{gpu}"', RELEASE=f'"{release}"')
     options = [f"-D{name}={value}" for name, value in values.items()] + ["-DV2"] * (cuda >= 13000)
     if windows:
-        built = _compile("driver.c", folder / "nvcuda.dll", *options, compiler="x86_64-w64-mingw32-gcc")
+        built = _compile(
+            "driver.c", folder / "nvcuda.dll", *options, compiler="x86_64-w64-mingw32-gcc"
+        )
         shutil.copy(built, folder / "nvml.dll")
         return folder
     for name in ("libcuda.so.1", "libnvidia-ml.so.1"):

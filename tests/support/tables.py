@@ -10,9 +10,13 @@ def last_error(result):
         return f"exit status {result.returncode}"
     kind, first, second = found[-1]
     message = f"{first} {second}" if first.rstrip().endswith(":") or len(first) < 20 else first
-    message = re.sub(r"(?:[A-Z]:)?[/\\][^ ']*[/\\]", "", message).replace("|", "/").replace("`", "'")
+    message = (
+        re.sub(r"(?:[A-Z]:)?[/\\][^ ']*[/\\]", "", message).replace("|", "/").replace("`", "'")
+    )
     return f"`{kind}: {message.strip()[:64].strip()}`"
 
 
 def markdown(header, rows):
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+    return "\n".join(
+        "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
+    )

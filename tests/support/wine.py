@@ -19,14 +19,18 @@ def drive():
     """The Wine prefix, in Windows 10 mode."""
 
     def build(folder):
-        cache.call(cache.tool("wine"), "winecfg", "-v", "win10", WINEPREFIX=str(folder), WINEDEBUG="-all")
+        cache.call(
+            cache.tool("wine"), "winecfg", "-v", "win10", WINEPREFIX=str(folder), WINEDEBUG="-all"
+        )
 
     return cache.cached(build, "wine prefix")
 
 
 def make_environment(folder, python, *requirements):
     """A conda environment for Windows, with wheels in it."""
-    base = cache.cached(lambda f: cache.conda_create(f, f"python={python}", platform="win-64"), "win", python)
+    base = cache.cached(
+        lambda f: cache.conda_create(f, f"python={python}", platform="win-64"), "win", python
+    )
     cache.link_tree(base, folder)
     options = ["--python-platform", "windows", "--python-version", python]
     site = folder / "Lib" / "site-packages"
@@ -36,7 +40,9 @@ def make_environment(folder, python, *requirements):
 def run(*arguments, **variables):
     """Run a Windows program. Wine needs pipes for its streams."""
     environ = {"HOME": os.environ["HOME"], "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-    environ.update(WINEPREFIX=drive(), WINEDEBUG="-all", WINEDLLOVERRIDES="winedbg.exe=d", **variables)
+    environ.update(
+        WINEPREFIX=drive(), WINEDEBUG="-all", WINEDLLOVERRIDES="winedbg.exe=d", **variables
+    )
     with tempfile.TemporaryDirectory() as empty:
         return execute([cache.tool("wine"), *arguments], environ, cwd=empty)
 

@@ -25,7 +25,9 @@ _I32, _F32 = ir.IntType(32), ir.FloatType()
 _CONSTRAINTS = {"i32": "r", "i64": "l", "float": "f"}
 
 
-def _asm(builder: Any, text: str, inputs: Sequence[Any], outputs: Sequence[Any] = (), tied: int = 0) -> list[Any]:
+def _asm(
+    builder: Any, text: str, inputs: Sequence[Any], outputs: Sequence[Any] = (), tied: int = 0
+) -> list[Any]:
     """Emit one statement. Operands count outputs first; the last `tied` inputs are updated in place."""
     plain = inputs[: len(inputs) - tied]
     constraints = ["=" + _CONSTRAINTS[str(kind)] for kind in outputs]
@@ -67,7 +69,9 @@ def address(typing: Any, array: Any) -> Any:
     """Where an array in global memory starts."""
 
     def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return builder.ptrtoint(context.make_array(array)(context, builder, args[0]).data, ir.IntType(64))
+        return builder.ptrtoint(
+            context.make_array(array)(context, builder, args[0]).data, ir.IntType(64)
+        )
 
     return types.int64(array), codegen
 
@@ -227,7 +231,9 @@ def load_tile(typing: Any, shared: Any, tensor_map: Any, x: Any, y: Any, barrier
 
 
 @intrinsic
-def load_tile_for_pair(typing: Any, shared: Any, tensor_map: Any, x: Any, y: Any, barrier: Any) -> Any:
+def load_tile_for_pair(
+    typing: Any, shared: Any, tensor_map: Any, x: Any, y: Any, barrier: Any
+) -> Any:
     """As `load_tile`, into both blocks of the cluster."""
     text = "{ .reg .b16 both; mov.b16 both, 3; " + _LOAD
     text += ".multicast::cluster [$0], [$1, {$2, $3}], [$4], both; }"
@@ -279,7 +285,9 @@ def wgmma(typing: Any, sums: Any, a: Any, b: Any) -> Any:
         text += _operands(0, 128) + ", $128, $129, 1, 1, 1, 0, 0;"
         _asm(builder, "wgmma.fence.sync.aligned;", [])
         for k in range(4):
-            sums = _asm(builder, text, [descriptor(a, k), descriptor(b, k), *sums], [_F32] * 128, 128)
+            sums = _asm(
+                builder, text, [descriptor(a, k), descriptor(b, k), *sums], [_F32] * 128, 128
+            )
         _asm(builder, "wgmma.commit_group.sync.aligned;", [])
         return sums
 

@@ -63,7 +63,7 @@ API cuDeviceGetName(char *name, int size, int device) { strncpy(name, NAME, size
 API cuDeviceGetUuid(char *uuid, int device) { memset(uuid, 7, 16); return 0; }
 API cuDeviceGetAttribute(int *value, int which, int device)
 {
-    *value = which == 75 ? MAJOR : which == 76 ? MINOR : 1;
+    *value = which == 75 ? MAJOR : which == 76 ? MINOR : which == 16 ? 20 /* multiprocessors */ : 1;
     return 0;
 }
 API cuDevicePrimaryCtxRetain(void **out, int device) { *out = &context; return ready(); }
@@ -75,6 +75,7 @@ API cuCtxGetDevice(int *device) { *device = 0; return 0; }
 API cuCtxSynchronize(void) { note("cuCtxSynchronize"); return 0; }
 API cuMemGetInfo(size_t *left, size_t *all) { *left = *all = 4000000000u; return 0; }
 API cuMemAlloc(void **out, size_t size) { *out = calloc(1, size); return 0; }
+API cuGetExportTable(void) { return 801; } /* NVRTC asks for private functions: not supported */
 API cuLaunchKernel(void) { note("cuLaunchKernel"); return 0; }
 
 #ifdef V2
@@ -114,7 +115,7 @@ API cuLinkComplete(void *state, void **image, size_t *size) { *image = "linked";
 static int load(void **module, const char *image)
 {
     note(memcmp(image, "\177ELF", 4) ? "loaded the driver's own link" : "loaded a cubin");
-    *module = &linker;
+    *module = malloc(1);
     return 0;
 }
 API cuModuleLoadDataEx(void **module, const char *image) { return load(module, image); }
@@ -127,6 +128,7 @@ API cuKernelGetAttribute(int *value) { *value = 0; return 0; }
 #define NOTHING(name) API name(void) { return 0; }
 NOTHING(cuLinkDestroy) NOTHING(cuModuleUnload) NOTHING(cuDevicePrimaryCtxRelease)
 NOTHING(cuIpcOpenMemHandle) NOTHING(cuMemFree) NOTHING(cuMemcpyHtoD) NOTHING(cuMemcpyDtoH)
+NOTHING(cuFuncSetAttribute) NOTHING(cuKernelSetAttribute) NOTHING(cuTensorMapEncodeTiled)
 NOTHING(unknown)
 
 /* cuda-python asks for each function by the version that it was built for, as here. */

@@ -1,0 +1,264 @@
+"""Each repair of a CUDA target: the user's error without the import, the right result with it."""
+
+import shutil
+
+import pytest
+
+from .support import cache, installs, standins
+from .support.installs import Install
+from .support.programs import COMPILE, LOAD, STATUS
+
+LEND_ROW_STACK = "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)\n"
+
+
+def home(cuda):
+    """A toolkit that stock Numba finds, so that another fault is the first that it meets."""
+    return {"CUDA_HOME": installs.system_toolkit(cuda)}
+
+
+def test_v2_symbols_of_driver_580_no_longer_crash(old_built_in, gpu):
+    machine = {**gpu(release="580.65"), **home("12.4")}
+    assert old_built_in.stock(LOAD, **machine).returncode == -11
+    assert old_built_in.booted(LOAD, **machine).value == "GeForce RTX 3050"
+
+
+def test_a_numba_that_has_mended_the_v2_symbols_is_left_alone(built_in, gpu):
+    assert "driver-symbols" not in built_in.booted(LOAD + STATUS, **gpu()).value["repairs"]
+
+
+def test_names_that_numpy_removed_are_lent_and_taken_back(numba_cuda):
+    assert "has no attribute 'row_stack'" in numba_cuda.stock(COMPILE).stderr
+    result = numba_cuda.booted(COMPILE + "import numpy; assert not hasattr(numpy, 'row_stack')")
+    assert result.value["release"] == "13.0"
+
+
+MIN_MAX = """
+import json, re
+from numba import boolean, cuda, float32, float64, int64, njit
+
+def kernel(x, y, n, b):
+    x[0], y[0] = max(x[1], x[2]), min(y[1], x[2])
+    n[0], y[1] = max(n[1], n[2], 3), max((y[2], n[1]))
+    b[0] = max(b[1], b[2])
+
+ptx = cuda.compile_ptx(kernel, (float32[:], float64[:], int64[:], boolean[:]), cc=(8, 0))[0]
+on_cpu = njit(lambda a, b: max(a, b))(float("nan"), 1.0)
+print(json.dumps([sorted(re.findall(r"(?:min|max)[.][fs][0-9]+", ptx)), repr(on_cpu)]))
+"""
+
+
+def test_min_and_max_compile_to_what_numba_0_61_gave(built_in, old_built_in, gpu):
+    machine = {**gpu(release="570.86"), **home("12.4")}
+    assert "Signature mismatch" in built_in.stock(MIN_MAX, **machine).stderr
+    instructions, on_cpu = built_in.booted(MIN_MAX, **machine).value
+    assert [instructions, on_cpu] == old_built_in.stock(MIN_MAX, **machine).value
+    assert "max.f32" in instructions  # libdevice's fmaxf, which ignores a NaN
+    assert on_cpu == "nan"
+
+
+def test_the_binding_works_with_cuda_python_13(old_built_in, gpu):
+    bindings = cache.wheels("cuda-bindings==13.3.1", "cuda-pathfinder==1.8.1")
+    machine = {"path": [bindings], "NUMBA_CUDA_USE_NVIDIA_BINDING": 1, **gpu()}
+    assert "cannot import name 'cuda' from 'cuda'" in old_built_in.stock(LOAD, **machine).stderr
+    check = "assert cuda.cudadrv.driver.USE_NV_BINDING"
+    assert old_built_in.booted(LOAD + check, **machine).value == "GeForce RTX 3050"
+
+
+def test_the_binding_is_set_aside_where_cuda_python_is_absent(old_built_in, gpu):
+    namespace_only = cache.wheels("cuda-pathfinder==1.8.1")
+    machine = {"path": [namespace_only], "NUMBA_CUDA_USE_NVIDIA_BINDING": 1, **gpu()}
+    assert "cannot import name 'cuda' from 'cuda'" in old_built_in.stock(LOAD, **machine).stderr
+    result = old_built_in.booted(LOAD, **machine)
+    assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
+
+
+def test_wheels_are_found(built_in):
+    assert "libNVVM cannot be found" in built_in.stock(COMPILE).stderr
+    result = built_in.booted(COMPILE)
+    assert (result.value["release"], result.stderr) == ("12.9", "")
+
+
+def test_wheels_are_found_wherever_python_imports_from(no_toolkit, tmp_path):
+    folder = tmp_path / "my [deps] 依赖"
+    cache.link_tree(cache.wheels(*installs.toolkit_wheels("12.4")), folder)
+    program = f"import sys; sys.path.append({str(folder)!r})\n" + COMPILE
+    assert no_toolkit.booted(program).value["release"] == "12.4"
+
+
+def test_a_toolkit_installed_after_a_failure_is_found_without_a_restart(no_toolkit):
+    wheels = cache.wheels(*installs.toolkit_wheels("12.4"))
+    first = "from numba.cuda.cudadrv import nvvm\nassert not nvvm.is_available()\n"
+    program = f"{first}import sys; sys.path.append({str(wheels)!r})\n{COMPILE}"
+    assert no_toolkit.booted(program).value["release"] == "12.4"
+
+
+def test_cuda_13_compiles_for_numbas_default_architecture(no_toolkit):
+    program = COMPILE.replace(", cc=(8, 0)", "")
+    assert "compute_50" in no_toolkit.stock(program, **home("13.0")).stderr
+    assert no_toolkit.booted(program, **home("13.0")).value["release"] == "13.0"
+
+
+def test_libnvvm_alone_is_enough_and_gives_the_runtime_version(no_toolkit):
+    path = [cache.wheels("nvidia-cuda-nvcc-cu12==12.4.*")]
+    program = COMPILE + "print(list(cuda.runtime.get_version()))"
+    assert no_toolkit.booted(program, path=path).value == [12, 4]
+
+
+@pytest.fixture
+def after_pip_install_torch(gpu, tmp_path):
+    """cudart and NVRTC as torch brings them, triton's libdevice, and a libNVVM beside the driver."""
+    machine, toolkit = gpu(), installs.system_toolkit("13.0")
+    shutil.copy(
+        toolkit / "nvvm/lib64/libnvvm.so.4", machine["LD_LIBRARY_PATH"] + "/libnvidia-nvvm.so.4"
+    )
+    (tmp_path / "triton/backends/nvidia/lib").mkdir(parents=True)
+    (tmp_path / "triton/__init__.py").touch()
+    shutil.copy(toolkit / "nvvm/libdevice/libdevice.10.bc", tmp_path / "triton/backends/nvidia/lib")
+    return {**machine, "path": [tmp_path, cache.wheels(*installs.toolkit_wheels("13.0")[1:])]}
+
+
+def test_the_drivers_libnvvm_is_a_last_resort(no_toolkit, after_pip_install_torch):
+    machine = after_pip_install_torch
+    assert "libNVVM cannot be found" in no_toolkit.stock(LOAD, **machine).stderr
+    result = no_toolkit.booted(LOAD, **machine)
+    assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
+    assert '"nvidia-nvvm==13.0.*"' in result.stderr
+    strict = no_toolkit.booted("", NUMBA_BOOTSTRAP="strict", **machine)
+    assert "BootstrapError" in strict.stderr and '"nvidia-nvvm==13.0.*"' in strict.stderr
+
+
+def test_a_drivers_libnvvm_that_lacks_symbols_is_refused(no_toolkit, after_pip_install_torch):
+    folder = after_pip_install_torch["LD_LIBRARY_PATH"]
+    shutil.copy(f"{folder}/libnvidia-ml.so.1", f"{folder}/libnvidia-nvvm.so.4")
+    errors = no_toolkit.booted(LOAD, **after_pip_install_torch).stderr
+    assert (
+        "lacks nvvmVersion" in errors
+        and "nvidia-nvvm==13.0.*" in errors.split("NvvmSupportError")[-1]
+    )
+
+
+def test_too_new_a_libnvvm_gives_way_to_one_that_fits(built_in, gpu, log):
+    machine = {**gpu(release="550.54"), **home("13.0")}
+    assert "Unsupported .version 9.0" in built_in.stock(LOAD, **machine).stderr
+    result = built_in.booted(
+        LOAD + STATUS, path=[cache.wheels(*installs.toolkit_wheels("12.4"))], **machine
+    )
+    assert (result.value["libraries"]["nvvm"]["version"], result.warnings) == ("12.4", 0)
+    assert "accepts at most 8.4" in result.value["passed_over"][0]["reason"]
+
+
+def test_too_new_a_libnvvm_is_assembled_by_nvjitlink(built_in, gpu, log):
+    linker = cache.wheels("nvidia-nvjitlink-cu12==12.9.*")
+    result = built_in.booted(LOAD, path=[linker], **gpu(release="550.54"))
+    assert (result.value, result.warnings) == ("GeForce RTX 3050", 0)
+    assert "loaded a cubin" in log.read_text() and "PTX" not in log.read_text()
+
+
+def test_too_new_a_libnvvm_has_its_ptx_relabelled_as_a_last_resort(built_in, gpu, log):
+    machine = gpu(release="550.54")
+    result = built_in.booted(LOAD + COMPILE, **machine)
+    assert (result.value["release"], result.warnings) == ("12.9", 1)
+    assert "PTX 8.4" in log.read_text() and '"nvidia-cuda-nvcc-cu12==12.4.*"' in result.stderr
+    assert "writes PTX 8.8" in built_in.booted("", NUMBA_BOOTSTRAP="strict", **machine).stderr
+
+
+def test_a_libnvvm_newer_than_nvjitlink_links_with_lto_off(gpu, log):
+    extra = (
+        *installs.toolkit_wheels("13.0", linker=True)[1:],
+        "nvidia-nvvm==13.5.*",
+        *installs.NUMBA_CUDA.extra,
+    )
+    python, machine = installs.NUMBA_CUDA._replace(toolkits="", extra=extra).get(), gpu()
+    assert "nvJitLinkError" in python.stock(LEND_ROW_STACK + LOAD, **machine).stderr
+    result = python.booted(LOAD + STATUS, **machine)
+    assert {"lto-off", "ptx-version"} <= result.value["repairs"].keys()
+    assert result.warnings == 1 and "loaded a cubin" in log.read_text()
+
+    fitting = python.booted(LOAD + STATUS, **machine, **home("13.0"))
+    assert fitting.value["libraries"]["nvvm"]["version"] == "13.0"
+    assert "lto-off" not in fitting.value["repairs"] and fitting.warnings == 0
+
+
+@pytest.mark.parametrize("copied", [False, True], ids=["in stubs", "copied out"])
+def test_a_stub_on_the_loaders_path_is_passed_over(built_in, gpu, tmp_path, copied):
+    stubs = cache.conda("cuda-driver-dev", "cuda-version=12.4") / "targets/x86_64-linux/lib/stubs"
+    if copied:
+        stubs = shutil.copytree(stubs, tmp_path / "lib")
+    machine = {**gpu(), **home("12.4")}
+    machine["LD_LIBRARY_PATH"] = f"{stubs}:{machine['LD_LIBRARY_PATH']}"
+    assert "CUDA_ERROR_STUB_LIBRARY" in built_in.stock(LOAD, **machine).stderr
+    assert built_in.booted(LOAD, **machine).value == "GeForce RTX 3050"
+
+
+def test_wsls_driver_wins_over_a_native_one(built_in, tmp_path):
+    standins.driver(tmp_path / "usr/lib/wsl/lib")
+    standins.driver(tmp_path / "usr/lib/x86_64-linux-gnu", gpu="native", init=100)
+    (tmp_path / "dev").mkdir()
+    (tmp_path / "dev/dxg").touch()
+    machine = {"files": tmp_path, **home("12.4")}
+    assert "CUDA_ERROR_NO_DEVICE" in built_in.stock(LOAD, **machine).stderr
+    assert built_in.booted(LOAD, **machine).value == "GeForce RTX 3050"
+
+
+def test_a_containers_driver_is_found_without_ld_library_path(built_in, tmp_path):
+    standins.driver(tmp_path / "usr/local/nvidia/lib64")
+    assert "driver library cannot be found" in built_in.stock(LOAD, files=tmp_path).stderr
+    assert built_in.booted(LOAD, files=tmp_path).value == "GeForce RTX 3050"
+
+
+@pytest.mark.parametrize("variable", ["CUDA_HOME", "CUDA_PATH"])
+@pytest.mark.parametrize(
+    "typed", ['"{}"', " '{}/' ", "{}/nvvm", "{}/nvvm/lib64/libnvvm.so.4", "$BASE/{name}"]
+)
+def test_a_home_that_is_nearly_right_is_taken_as_meant(built_in, variable, typed):
+    toolkit = installs.system_toolkit("12.4")
+    machine = {variable: typed.format(toolkit, name=toolkit.name), "BASE": toolkit.parent}
+    assert built_in.stock(COMPILE, **machine).returncode == 1
+    result = built_in.booted(COMPILE, **machine)
+    assert (result.value["release"], result.warnings) == ("12.4", 1)
+    assert f"Using {toolkit}." in result.stderr
+
+
+@pytest.mark.parametrize("variable", ["CUDA_HOME", "NUMBA_CUDA_DRIVER"])
+def test_a_stale_variable_is_set_aside(built_in, gpu, variable):
+    machine = {**gpu(), **home("12.4"), variable: "/usr/local/cuda-10.2"}
+    assert built_in.stock(LOAD, **machine).returncode == 1
+    result = built_in.booted(LOAD, **machine)
+    assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
+    assert f"{variable}=/usr/local/cuda-10.2" in result.stderr
+
+
+def test_nemos_numbapro_variables_are_honoured(no_toolkit):
+    toolkit = installs.system_toolkit("12.4")
+    machine = {
+        "NUMBAPRO_NVVM": toolkit / "nvvm/lib64/libnvvm.so.4",
+        "NUMBAPRO_LIBDEVICE": f"{toolkit}/nvvm/libdevice/",
+    }
+    assert "libNVVM cannot be found" in no_toolkit.stock(COMPILE, **machine).stderr
+    result = no_toolkit.booted(COMPILE, **machine)
+    assert (result.value["release"], result.warnings) == ("12.4", 0)
+
+
+def test_numba_cuda_is_activated_where_its_pth_file_never_ran(old_built_in):
+    folder = cache.wheels("numba-cuda==0.4.0")
+    program = f"import numba, sys; sys.path.append({str(folder)!r})\nfrom numba import cuda\n"
+    check = "import json; print(json.dumps(cuda.implementation))"
+    assert old_built_in.stock(program + check).value == "Built-in"
+    assert old_built_in.booted(program + COMPILE + check).value == "NVIDIA"
+
+
+def test_python_dash_s_keeps_the_built_in_target(numba_cuda):
+    program = "import numba_bootstrap\n" + COMPILE + "print(json.dumps(cuda.implementation))"
+    assert numba_cuda.call("-S", "-c", program, path=[numba_cuda.site]).value == "Built-in"
+
+
+def test_an_old_gpu_gets_the_toolkit_that_still_knows_it(built_in, gpu):
+    machine = {**gpu(gpu="GeForce GTX 1080", cc=(6, 1)), **home("13.0")}
+    assert "compute_61" in built_in.stock(LOAD, **machine).stderr
+    assert built_in.booted(LOAD, **machine).value == "GeForce GTX 1080"
+
+
+def test_a_numba_before_0_57_gets_cuda_11():
+    python = Install("3.10", "0.56.4", "pip 11.8", extra=("setuptools<81",)).get()
+    assert python.stock(COMPILE, **home("12.4")).returncode == 1
+    assert python.booted(COMPILE, **home("12.4")).value["release"] == "11.8"
