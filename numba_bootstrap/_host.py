@@ -72,11 +72,12 @@ class Host:
 
     def get_paths(self, name: str) -> list[str]:
         """The absolute paths in a variable. Relative and empty entries are never followed."""
-        whole = self.get(name)
-        raw = self.environ.get(name, "")
-        # Quotes may stand around the whole list or around each entry, and a path may hold ":".
-        single = os.path.isabs(whole) and os.path.exists(whole)
-        entries = [whole] if single else (raw if '"' in whole else whole).split(os.pathsep)
+        raw, whole = self.environ.get(name, ""), self.get(name)
+        for value in (whole, raw):  # a real path may hold a quote or a colon
+            if os.path.isabs(value) and os.path.exists(value):
+                return [os.path.normpath(value)]
+        # Quotes may stand around the whole list, or around each entry.
+        entries = (raw if '"' in whole else whole).split(os.pathsep)
         paths = (self._expand(clean(entry)) for entry in entries)
         return [os.path.normpath(path) for path in paths if os.path.isabs(path)]
 

@@ -122,11 +122,10 @@ def test_nothing_loads_from_the_current_directory(no_toolkit, gpu, tmp_path):
 FAILURE = """
 import json
 from numba import cuda
-available = cuda.is_available()
 try:
     cuda.jit("void(float32[:])")(lambda x: None)
 except Exception as error:
-    print(json.dumps([available, type(error).__module__, str(error), error.__cause__ is not None]))
+    print(json.dumps([type(error).__module__, str(error), error.__cause__ is not None]))
 """
 
 
@@ -142,13 +141,10 @@ except Exception as error:
 )
 def test_an_error_names_the_cause_and_the_cure(install, device, expected, gpu):
     python, machine = install.get(), gpu(**device)
-    program = FAILURE.replace("available = cuda.is_available()", "available = False")
-    if "release" not in device:  # a stand-in loads any code, so only `is_available` can tell
-        _, module, message, chained = python.booted(program, **machine).value
-        assert module == "numba.cuda.cudadrv.error" and expected in message and chained
-    program = "from numba import cuda\nassert cuda.is_available() is False" + STATUS
-    findings = python.booted(program, **machine).value["findings"]
-    assert "init" in device or any(expected in finding["fix"] for finding in findings)
+    module, message, chained = python.booted(FAILURE, **machine).value
+    assert module == "numba.cuda.cudadrv.error" and expected in message and chained
+    program = "from numba import cuda; print(int(cuda.is_available()))"
+    assert python.booted(program, **machine).value == 0
 
 
 def test_a_users_own_error_is_not_explained_away(built_in, gpu):

@@ -76,12 +76,18 @@ def followed(path: str) -> str:
     return os.path.realpath(path) if os.path.islink(path) else path
 
 
-def same_file(first: str, second: str) -> bool:
-    """Whether two paths lead to one file."""
+def identity(path: str) -> object:
+    """What is equal for two paths that lead to one file."""
     try:
-        return os.path.samefile(first, second)
+        found = os.stat(path)
     except (OSError, ValueError):
-        return False
+        return path
+    return (found.st_dev, found.st_ino) if found.st_ino else os.path.realpath(path)
+
+
+def same_file(first: str, second: str) -> bool:
+    """Whether two paths lead to one file that exists."""
+    return identity(first) == identity(second) and os.path.exists(first)
 
 
 def ancestors(path: str, levels: int) -> list[str]:

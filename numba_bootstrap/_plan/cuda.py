@@ -6,7 +6,7 @@ import os
 from typing import Mapping
 
 from .._discovery.cuda import PIN, SETTINGS
-from .._discovery.files import Version, same_file
+from .._discovery.files import Version, identity, same_file
 from .._discovery.toolkit import Piece
 from .._value import NamedTuple
 from . import stock
@@ -49,8 +49,7 @@ def choose(facts: Facts) -> Plan:
     nvjitlink = linker.version if linker else ()
     if facts.inventory.pinned:
         own = {}
-    ranked = sorted(_of_kind(facts, "nvvm", True), key=lambda p: _rank(facts, own, p))
-    ranked = [p for i, p in enumerate(ranked) if not any(_same(p, q) for q in ranked[:i])]
+    ranked = _ranked(facts, own)
     objections = {
         p: p.defect or facts.unfit(p.version) or facts.too_new(p.version, nvjitlink) for p in ranked
     }
@@ -87,10 +86,6 @@ def choose(facts: Facts) -> Plan:
     return _fit_to_linker(facts, plan) if standing(nvvm) < 4 else plan
 
 
-def _same(first: Piece, second: Piece) -> bool:
-    return first.path == second.path or same_file(first.path, second.path)
-
-
 def _of_kind(facts: Facts, kind: str, with_defects: bool = False) -> list[Piece]:
     return [
         piece._replace(version=facts.driver.cuda) if piece.origin == "driver" else piece
@@ -110,20 +105,28 @@ def _newest_first(piece: Piece) -> Version:
     return tuple(-number for number in (*piece.version, 0, 0)[:2])
 
 
-def _rank(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> tuple[object, ...]:
-    kinds = {p.kind for p in facts.inventory.pieces if p.root == nvvm.root and not p.defect}
+def _ranked(facts: Facts, own: Mapping[str, Piece]) -> list[Piece]:
+    """Each libNVVM once, in the order of preference."""
+    whole = {piece.root for piece in _of_kind(facts, "libdevice")}
     series = facts.inventory.torch or (facts.target.uses_bindings and facts.target.bindings) or ()
-    return (
-        not (nvvm == own.get("nvvm") and _stock_is_whole(facts, own)),
-        nvvm.origin not in SETTINGS,
-        os.path.basename(nvvm.path) == "nvvm.dll",  # a copy goes stale
-        "libdevice" not in kinds,
-        not all(knows_gpu(nvvm.version, gpu.capability) for gpu in facts.driver.gpus),
-        nvvm.version[:1] != series[:1],
-        _ORIGINS.index(nvvm.origin),
-        nvvm.version != facts.inventory.torch,
-        _newest_first(nvvm),
-    )
+
+    def rank(nvvm: Piece) -> tuple[object, ...]:
+        return (
+            not (nvvm == own.get("nvvm") and _stock_is_whole(facts, own)),
+            nvvm.origin not in SETTINGS,
+            os.path.basename(nvvm.path) == "nvvm.dll",  # a copy goes stale
+            nvvm.root not in whole,
+            not all(knows_gpu(nvvm.version, gpu.capability) for gpu in facts.driver.gpus),
+            nvvm.version[:1] != series[:1],
+            _ORIGINS.index(nvvm.origin),
+            nvvm.version != facts.inventory.torch,
+            _newest_first(nvvm),
+        )
+
+    unique: dict[object, Piece] = {}
+    for piece in sorted(_of_kind(facts, "nvvm", with_defects=True), key=rank):
+        unique.setdefault(identity(piece.path), piece)
+    return list(unique.values())
 
 
 def _reason(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> str:

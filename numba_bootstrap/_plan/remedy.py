@@ -29,6 +29,7 @@ _CONDA = {
 def release(facts: Facts, nvjitlink: Version) -> Version:
     """The CUDA release to install; empty where none can serve this driver, GPU and Numba."""
     target, torch = facts.target, facts.inventory.torch
+    nvjitlink = () if facts.unfit(nvjitlink) else nvjitlink  # an unfit one is to be replaced too
     fitting = [
         version
         for version in _RELEASES

@@ -68,7 +68,8 @@ def choose(host: Host, found: Inventory) -> Plan:
     for kind in dict.fromkeys((*kinds, "rocmlite")):
         name = VARIABLES.get(kind, "")
         given = _given(host, kind) if host.get(name) else None
-        part = given or _best(kind, options, parts)
+        known = [part for part in options if given and part[:2] == given[:2]]  # has a version
+        part = next(iter(known), given) or _best(kind, options, parts)
         if part:
             parts[kind] = part
         if host.get(name) and not given:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .._discovery.cuda import HOMES
+from .._discovery.files import same_file
 from .._discovery.layouts import KINDS
 from .._discovery.toolkit import Piece
 from .facts import Facts
@@ -15,8 +16,8 @@ def picks(facts: Facts) -> dict[str, Piece]:
     found = {}
     for kind in KINDS:
         usable = [p for p in facts.inventory.pieces if p.kind == kind and not p.defect]
-        for place in _order(facts, kind):
-            there = [piece for piece in usable if _is_in(facts, place, piece)]
+        for place in _order(facts, kind) if usable else ():
+            there = _found_in(facts, place, usable)
             if there:
                 # Of two series of wheels, cuda.pathfinder takes the newer and Numba the older.
                 newest = place == "pip" and _by_pathfinder(facts, kind)
@@ -39,25 +40,21 @@ def _order(facts: Facts, kind: str) -> list[str]:
     return ["conda", *wheels, homes[0] if homes else "default", "loader", "debian"]
 
 
-def _is_in(facts: Facts, place: str, piece: Piece) -> bool:
+def _found_in(facts: Facts, place: str, pieces: list[Piece]) -> list[Piece]:
+    """Those of the pieces, all of one kind, that a look at this place would find."""
     host = facts.host
     if place.endswith("conda"):
         prefixes = [host.prefix] if place == "conda" else host.get_paths("CONDA_PREFIX")
         roots = [root for prefix in prefixes for root in (prefix, os.path.join(prefix, "Library"))]
         # Numba takes an environment for a toolkit only where it has the compiler.
-        counts = place != "conda" or any(
-            p.kind == "nvvm" and p.root in roots for p in facts.inventory.pieces
-        )
-        return counts and piece.origin == "conda" and piece.root in roots
+        compiler = any(p.kind == "nvvm" and p.root in roots for p in facts.inventory.pieces)
+        there = [p for p in pieces if p.origin == "conda" and p.root in roots]
+        return there if compiler or place != "conda" else []
     if place == "default":
-        return piece.root == host.system("/usr/local/cuda") or (
-            piece.origin == "system"
-            and os.path.realpath(piece.root) == os.path.realpath(host.system("/usr/local/cuda"))
-        )
+        default = host.system("/usr/local/cuda")
+        return [p for p in pieces if p.origin == "system" and same_file(p.root, default)]
     if place == "debian":
-        return piece.kind == "libdevice" and piece.root == host.system("/usr")
-    if place == "loader":
-        return piece.origin == place and not (
-            host.windows and not _by_pathfinder(facts, piece.kind)
-        )
-    return piece.origin == place
+        return [p for p in pieces if p.kind == "libdevice" and p.root == host.system("/usr")]
+    if place == "loader" and host.windows:  # ctypes does not search PATH
+        pieces = [p for p in pieces if _by_pathfinder(facts, p.kind)]
+    return [p for p in pieces if p.origin == place]

@@ -66,14 +66,12 @@ def apply(cuda: Cuda) -> None:
         return _libraries.load(cuda.plan(), piece) if piece else original(name)
 
     def load_nvidia_dynamic_lib(original: Original, libname: str) -> Any:
-        pathfinder = sys.modules["cuda.pathfinder"]
+        pathfinder, kind = sys.modules["cuda.pathfinder"], libname.lower()
         try:
-            piece = (
-                planned(libname) if libname in ("nvvm", "nvrtc", "cudart", "nvjitlink") else None
-            )
+            piece = planned(kind) if kind in ("nvvm", "nvrtc", "cudart", "nvjitlink") else None
             if piece is None:
                 return original(libname)
-            if cuda.plan().is_stock(libname):
+            if cuda.plan().is_stock(kind):
                 try:
                     return original(libname)
                 except pathfinder.DynamicLibNotFoundError:

@@ -21,13 +21,13 @@ from .._session import Session
 Original = Callable[..., Any]
 
 
-def bitcode_files(folder: str, gpu: str, code_object: int) -> list[str]:
+def bitcode_files(folder: str, gpu: str) -> list[str]:
     """The device libraries for one GPU, under whichever names this folder has."""
     wave = "off" if len(gpu) > len("gfx906") else "on"  # gfx10 and later have 32-wide waves
     names = (
         "opencl", "ocml", "ockl", "oclc_correctly_rounded_sqrt_off", "oclc_daz_opt_off",
         "oclc_finite_only_off", "oclc_unsafe_math_off", f"oclc_isa_version_{gpu[3:]}",
-        f"oclc_wavefrontsize64_{wave}", f"oclc_abi_version_{max(code_object, 4)}00", "irif",
+        f"oclc_wavefrontsize64_{wave}", "oclc_abi_version_400", "irif",
     )  # fmt: skip
     files = [name + end for name in names for end in (".amdgcn.bc", ".bc")]
     files = [file for file in files if os.path.isfile(os.path.join(folder, file))]
@@ -54,14 +54,16 @@ def _run(*arguments: str) -> str:
 
 
 @functools.lru_cache(maxsize=None)
-def _llvm_version(llc: str) -> int:
-    match = re.search(r"LLVM version ([0-9]+)", _run(llc, "--version"))
+def _llvm_version(folder: str) -> int:
+    match = re.search(r"LLVM version ([0-9]+)", _run(os.path.join(folder, "llc"), "--version"))
     return int(match[1]) if match else 0
 
 
 def _code_object(llvm: int) -> int:
-    """Numba reads version 2, which LLVM 18 dropped."""
-    return 2 if llvm < 18 else 4
+    """Version 2, which Numba was written for, where the GPU and LLVM still have it."""
+    if llvm < 18 and int(_gpu()[3:], 16) <= 0x906:
+        return 2
+    return 4 if llvm >= 13 else 3
 
 
 def _gpu() -> str:
@@ -72,20 +74,21 @@ def apply(session: Session, plan: Plan) -> None:
     """Run the tools by argument list, with the options of their version."""
     bitcode = plan.parts["bitcode"].path if "bitcode" in plan.parts else ""
 
+    def folder(tools: Any) -> str:
+        return plan.parts["llvm"].path if "llvm" in plan.parts else os.path.dirname(tools.llc)
+
     def run(tools: Any, tool: str, *arguments: str) -> None:
-        folder = plan.parts["llvm"].path if "llvm" in plan.parts else os.path.dirname(tools.llc)
-        llvm, options = _llvm_version(os.path.join(folder, "llc")), []
+        llvm, options = _llvm_version(folder(tools)), []
         if tool != "ld.lld" and llvm in (14, 15, 16) and bitcode_version(bitcode) >= (15,):
             options += ["-opaque-pointers"]
         if tool in ("opt", "llc"):
             options += ["-mtriple", "amdgcn--amdhsa", "-mcpu", _gpu()]
-        if tool == "llc" and llvm >= 7:
-            newer = f"--amdhsa-code-object-version={_code_object(llvm)}"
-            options += [newer if llvm >= 12 else "-mattr=-code-object-v3"]
-        _run(os.path.join(folder, tool), *options, *arguments)
-        versions.append(_code_object(llvm))
+        if tool == "llc" and llvm >= 12:
+            options += [f"--amdhsa-code-object-version={_code_object(llvm)}"]
+        elif tool == "llc" and llvm >= 7 and _code_object(llvm) == 2:
+            options += ["-mattr=-code-object-v3"]
+        _run(os.path.join(folder(tools), tool), *options, *arguments)
 
-    versions = [2]
     steps = {
         "verify": ("opt", "-S"),  # opt verifies whatever it reads
         "optimize": ("opt", "-O3", "-disable-simplify-libcalls", "-S"),
@@ -103,9 +106,7 @@ def apply(session: Session, plan: Plan) -> None:
         run(tools, "llvm-link", "-S", "-o", opath, ipath, *libpaths)
 
     def link_builtins(original: Original, module: Any, ipath: str, opath: str) -> None:
-        files = [
-            os.path.join(bitcode, name) for name in bitcode_files(bitcode, _gpu(), versions[-1])
-        ]
+        files = [os.path.join(bitcode, name) for name in bitcode_files(bitcode, _gpu())]
         run(module._cmd, "llvm-link", "-S", "--only-needed", "-o", opath, ipath, *files)
 
     def read_registers(original: Original, kernel: Any) -> None:

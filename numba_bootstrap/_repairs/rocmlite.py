@@ -38,7 +38,7 @@ def apply(session: Session, host: Host, plan: Plan) -> None:
             type(self).hlc = hlc
 
     def link_builtins(original: Callable[..., Any], self: Any, main: Any) -> None:
-        self.bitcodes = bitcode_files(folder, self._hlc.target_cpu.decode(), 4)
+        self.bitcodes = bitcode_files(folder, self._hlc.target_cpu.decode())
         original(self, main)
 
     def patch(module: ModuleType) -> None:

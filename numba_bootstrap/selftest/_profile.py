@@ -101,10 +101,10 @@ def _nsys(path: str, program: list[str], seconds: float) -> tuple[list[dict[str,
     with tempfile.TemporaryDirectory() as folder:
         report = os.path.join(folder, "gemm.nsys-rep")
         output = _output([path, "profile", "--trace=cuda", "--output", report, *program], seconds)
-        output += _output(
+        table = _output(
             [path, "stats", "--report=cuda_gpu_kern_sum", "--format=csv", report], seconds
         )
     return [
         {"name": name, "microseconds": _number(row.get("Avg (ns)"), 1e-3)}
-        for name, row in _rows(output, "Name")
-    ], output
+        for name, row in _rows(table, "Name")
+    ], output + table

@@ -59,7 +59,9 @@ def lay_out(cuda, root, windows=False):
                     "libnvvm.so", "libnvvm.so.4"
                 ),
             )
-    shutil.copytree(next(source.rglob("cuda_runtime.h")).parent, root / "include")
+    shutil.copytree(
+        next(source.rglob("cuda_runtime.h")).parent, root / "include", dirs_exist_ok=True
+    )
     (root / "version.json").write_text(json.dumps({"cuda": {"version": f"{cuda}.0"}}))
 
 

@@ -115,6 +115,8 @@ API cuLinkComplete(void *state, void **image, size_t *size) { *image = "linked";
 static int load(void **module, const char *image)
 {
     note(memcmp(image, "\177ELF", 4) ? "loaded the driver's own link" : "loaded a cubin");
+    if (!memcmp(image, "\177ELF", 4) && image[8] >= 8 && CUDA < 13000 && MAJOR < 10)
+        return 200; /* CUDA 13's cubins have a new ABI version, which older drivers do not know */
     *module = malloc(1);
     return 0;
 }

@@ -1,0 +1,114 @@
+"""`fix` really installs, into fresh environments."""
+
+import os
+
+import pytest
+
+from . import matrix
+from .support import cache, installs, standins
+from .support.installs import Install
+from .support.programs import COMPILE, LOAD
+from .test_doctor import torch
+
+
+def tools():
+    folders = (os.path.dirname(cache.tool(name)) for name in ("uv", "micromamba"))
+    return {"PATH": os.pathsep.join([*folders, "/usr/bin", "/bin"])}
+
+
+def mend(python, program=LOAD, **machine):
+    before = python.booted(program, **machine)
+    assert before.returncode or before.warnings
+    fixed = python.cli("fix", "--yes", **tools(), **machine)
+    assert fixed.returncode == 0 and "Mended." in fixed.stdout, fixed.output
+    after = python.booted(program, **machine)
+    assert after.value and not after.warnings
+    return fixed.stdout
+
+
+@pytest.mark.parametrize(
+    "install, device, command",
+    [
+        (installs.NO_TOOLKIT, {"release": "550.54"}, '"nvidia-cuda-nvcc-cu12==12.4.*"'),
+        (installs.BUILT_IN, {"release": "550.54"}, '"nvidia-cuda-nvcc-cu12==12.4.*"\n'),
+        (Install("3.12", "0.61.2", "pip 13.0"), {"cc": (6, 1)}, '"nvidia-cuda-nvcc-cu12==12.9.*"'),
+        (installs.NUMBA_CUDA, {"cc": (6, 1)}, '"cuda-bindings==12.*"'),
+        (installs.NUMBA_CUDA, {"release": "570.86"}, '"nvidia-nvjitlink-cu12==12.8.*"'),
+        (
+            installs.NUMBA_CUDA._replace(
+                toolkits="", extra=(*installs.NUMBA_CUDA.extra, "nvidia-nvvm==13.0.*")
+            ),
+            {},
+            "nvrtc",
+        ),
+    ],
+    ids=[
+        "no toolkit",
+        "too new",
+        "6.1 GPU",
+        "6.1 GPU, numba-cuda",
+        "old driver, numba-cuda",
+        "partial toolkit",
+    ],
+)
+def test_an_install_mends(install, device, command, gpu, tmp_path):
+    output = mend(install.fresh(tmp_path / "my env"), **gpu(**device))
+    assert "uv pip install" in output and command in output
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "cell", [c for c in matrix.CELLS if not matrix.can_work(c) and not c.windows], ids=str
+)
+def test_the_cells_of_the_matrix_that_cannot_work_are_mended(cell, tmp_path):
+    mend(cell.fresh(tmp_path / "env"), COMPILE)
+
+
+def test_pip_mends_too_new_a_numpy(tmp_path):
+    python = installs.OLD_BUILT_IN.fresh(tmp_path / "env")
+    cache.pip_install("--python", python.prefix, "--no-deps", "numpy==2.3.5", "pip")
+    settings = python.prefix / "pyvenv.cfg"
+    settings.write_text(settings.read_text().replace("uv = ", "made by venv = "))
+    assert '-m pip install "numpy<2.3,>=1.24"' in mend(python, COMPILE)
+
+
+def test_conda_mends_a_conda_environment(gpu, tmp_path):
+    cache.conda_create(tmp_path / "env", "python=3.12", "numba=0.61.2", "packaging")
+    output = mend(installs.Python(tmp_path / "env"), **gpu(release="550.54"))
+    assert "micromamba install" in output and '"cuda-version>=12,<12.5"' in output
+
+
+def test_it_follows_torch_and_leaves_its_packages_alone(no_toolkit, gpu, tmp_path):
+    path = [torch(tmp_path, "12.4"), cache.wheels(*installs.toolkit_wheels("12.4")[1:])]
+    result = no_toolkit.cli("fix", input="n\n", path=path, **tools(), **gpu())
+    assert result.returncode == 1 and "Nothing was changed" in result.stdout
+    assert f'{no_toolkit.executable} "nvidia-cuda-nvcc-cu12==12.4.*"\n' in result.stdout
+
+
+def test_it_does_not_run_unasked(no_toolkit):
+    result = no_toolkit.cli("fix", **tools())
+    assert result.returncode == 1 and "Pass --yes" in result.stdout
+    assert not list(no_toolkit.site.glob("nvidia*"))
+
+
+def test_a_failed_install_is_reported(no_toolkit, tmp_path):
+    standins.script(tmp_path / "uv", "exit 3")
+    result = no_toolkit.cli("fix", "--yes", PATH=f"{tmp_path}:/usr/bin:/bin")
+    assert result.returncode == 1 and "The install failed" in result.stdout
+
+
+def test_what_no_install_mends_exits_1_with_the_cure(built_in, gpu):
+    result = built_in.cli("fix", "--yes", **gpu(init=802))
+    assert result.returncode == 1 and "nvidia-fabricmanager" in result.stdout
+    assert built_in.cli("fix", **gpu()).stdout == "✓ Nothing to mend.\n"
+
+
+def test_a_system_python_is_refused(no_toolkit, tmp_path):
+    python = installs.Python(cache.conda("python=3.12"))
+    (tmp_path / "EXTERNALLY-MANAGED").touch()
+    machine = {"path": [no_toolkit.site, tmp_path]}
+    assert "externally-managed-environment" in python.cli("doctor", **machine).stdout
+    result = python.cli("fix", "--yes", **machine)
+    assert (
+        result.returncode == 1 and "Not run" in result.stdout and "python3 -m venv" in result.stdout
+    )
