@@ -51,7 +51,7 @@ def report(session: Session | None, answer: driver.Driver | None = None) -> Repo
     findings += [
         Finding("ok", "variable", f"Set {name}={value}") for name, value in variables.items()
     ]
-    if target.BINDING in variables:
+    if variables.get(target.BINDING) == "1":
         text = f"With {target.BINDING}=1, NeMo keeps 16-bit logits. Set it to 0 to opt out."
         findings.append(Finding("note", "binding", text))
     findings += session.findings.values() if session else ()

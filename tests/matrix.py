@@ -58,7 +58,7 @@ CELLS = [
     Install("3.12", "0.61.2", "conda 12.4", "0.15.2"),
     Install("3.11", "0.61.2", "pip 12.9", "0.18.1", CORE_0_3),
     Install("3.12", "0.62.1", "pip 13.0", "0.20.1", CORE_0_3),
-    Install("3.13", "0.62.1", "conda 12.9", "0.20.1", CORE_0_3),
+    Install("3.13", "0.62.1", "conda 12.9", "0.20.1"),
     Install("3.12", NUMBA, "pip 12.9", "0.24.0"),
     Install("3.12", "0.62.1", "system 13.0", "0.27.0"),
     Install("3.10", NUMBA, "pip 12.9", NEWEST),

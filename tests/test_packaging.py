@@ -51,7 +51,7 @@ def with_pip(folder, *requirements, python="3.12"):
 def test_an_extra_is_enough_for_the_selftest(extra, origin, python, source, tmp_path):
     requirement = f"{source}[{extra}]"
     if origin == "git":
-        requirement = f"numba-bootstrap[{extra}] @ git+{source.as_uri()}"
+        requirement = f"numba-bootstrap[{extra}] @ git+file://localhost{source}"
     elif origin == "wheel":
         cache.call(
             cache.tool("uv"), "build", source, "--out-dir", tmp_path / "dist"

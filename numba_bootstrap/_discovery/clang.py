@@ -29,7 +29,7 @@ def of_compiler(path: str) -> str:
 
 
 def resource_folder(host: Host) -> str:
-    """The user's folder if it is valid; else that of the clang++ on PATH, or the newest installed."""
+    """The user's folder if it is valid; else that of the clang++ on PATH, or the newest."""
     for folder in host.get_paths(SETTING):
         for meant in (folder, os.path.dirname(folder)):
             if is_resource_folder(meant):

@@ -56,7 +56,7 @@ def discover(host: Host, driver: str = "") -> Inventory:
 
 
 def compilers(host: Host, inventory: Inventory) -> dict[str, Version]:
-    """The toolkits that have `nvcc`, with their versions, in the order in which torch tries them."""
+    """The toolkits that have `nvcc`, and their versions, in the order that torch tries them."""
     order = (*HOMES, "conda", "system")
     found: dict[str, Version] = {}
     for piece in sorted(inventory.pieces, key=lambda p: (*order, p.origin).index(p.origin)):

@@ -157,7 +157,7 @@ def has_bitcode(folder: str) -> bool:
 
 
 def bitcode_version(folder: str) -> Version:
-    """The LLVM that wrote the device libraries: a file starts with "LLVM15.0.7", in 6-bit letters."""
+    """The LLVM that wrote the bitcode: a file starts with "LLVM15.0.7", in 6-bit letters."""
     head = b"".join(files.read(path, 64) for path in expand(folder, "ocml*")[:1])
     bits = int.from_bytes(head, "little")
     for start in range(6):

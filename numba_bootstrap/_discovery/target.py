@@ -10,6 +10,7 @@ from . import packages
 from .files import Version, numbers, read_text
 
 BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"
+BINDING_BY_DEFAULT = "_nvidia_binding_enabled_in_env"  # a mark in the source of such versions
 _HOOKS = {
     "cuda_paths.py": ("def get_cuda_paths()",),
     "cudadrv/libs.py": ("def get_cudalib(", "def open_cudalib(", "def get_libdevice()"),
@@ -69,8 +70,9 @@ def read(host: Host, folder: str) -> Target:
 
     if "USE_NV_BINDING" not in driver:
         bindings = True
-    elif "_nvidia_binding_enabled_in_env" in source["__init__.py"]:
-        bindings = host.get(BINDING).lower() not in ("0", "false")
+    elif BINDING_BY_DEFAULT in source["__init__.py"]:
+        needs = ["cuda/bindings"] + ["cuda/core"] * ("cuda.core" in driver)
+        bindings = host.get(BINDING).lower() not in ("0", "false") and all(map(host.locate, needs))
     else:
         bindings = host.get(BINDING) == "1"
     own_linker = "pynvjitlink" in installed or "1" in (

@@ -8,12 +8,10 @@ from typing import Any, Callable, Iterable
 from .. import _backend, _child, _record, _session, _status
 from .._discovery import packages
 from .._discovery.driver import Driver, Gpu
-from .._finding import Finding, Install, internal_error
+from .._finding import Finding, internal_error
 from .._host import Host
-from .._installer import with_install
-from .._plan import driver_faults, remedy
+from .._plan import driver_faults
 from .._report import Report
-from .._targets.cuda import Decision
 from . import hip, neighbours, profiler, system, versions
 from .context import Context
 
@@ -50,7 +48,7 @@ def examine(seconds: float) -> Report:
         found += _run(hip.check, context)
     else:
         decision = _status.cuda_decision(session, host, answer)[0]
-        for check in (_bindings, neighbours.torch, neighbours.nemo, neighbours.numbast):
+        for check in (neighbours.torch, neighbours.nemo, neighbours.numbast):
             found += _run(check, context, decision)
     if context.error and all(finding.level != "fault" for finding in found):
         text = f"Numba cannot compile a kernel: {context.error}"
@@ -81,17 +79,3 @@ def _probe_driver(host: Host, seconds: float) -> tuple[Driver, list[Finding]]:
             text, fix = f"The driver does not start: {reason}", "reboot; then look at `dmesg`"
             return answer, [Finding("fault", "driver-broken", text, path, fix)]
     return answer, [driver_faults.failed_init(host, code)] if code else []
-
-
-def _bindings(context: Context, decision: Decision) -> Iterable[Finding]:
-    """Some versions of numba-cuda need cuda-python, and leave it to an extra to install."""
-    facts = decision.facts
-    if context.error and facts.target.uses_nvjitlink:
-        series = remedy.release(facts, ())[:1] or (12,)
-        needs = {"cuda-bindings": f"cuda-bindings=={series[0]}.*", "cuda-core": "cuda-core<0.4"}
-        specs = tuple(spec for name, spec in needs.items() if not context.version(name))
-        if specs:
-            finding = Finding(
-                "fault", "bindings-missing", f"{facts.target.label} needs cuda-python."
-            )
-            yield with_install(context.host, finding, Install(specs, specs))

@@ -15,7 +15,7 @@ from .context import Context
 
 
 def torch(context: Context, decision: Decision) -> Iterator[Finding]:
-    """torch's CUDA, an nvJitLink that would break its import, and what its extension builds need."""
+    """torch's CUDA, an nvJitLink that would break its import, and what its extensions need."""
     host, inventory = context.host, decision.facts.inventory
     compilers = cuda.compilers(host, inventory)
     if context.version("nvidia-cuda-nvcc-cu12") and not compilers and not host.which("nvcc"):
@@ -45,7 +45,8 @@ def torch(context: Context, decision: Decision) -> Iterator[Finding]:
     fix = 'eval "$(numba-bootstrap env --build)"'
     for root, version in list(compilers.items())[:1]:
         if version[:1] not in ((), built[:1]):
-            text = f"torch's extensions will not build: nvcc is {dotted(version)}, torch {dotted(built)}."
+            text = "torch's extensions will not build: "
+            text += f"nvcc is {dotted(version)}, torch {dotted(built)}."
             yield Finding(
                 "note", "torch-build", text, root, f"install a CUDA {built[0]} toolkit; {fix}"
             )

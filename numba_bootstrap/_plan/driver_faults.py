@@ -41,11 +41,11 @@ def failed_init(host: Host, code: int) -> Finding:
         3: ("CUDA was initialized before forking", FORKED),
         34: ("the library is a toolkit's stub, not the driver", "install NVIDIA's driver"),
         100: ("the driver sees no device",
-              "check `nvidia-smi`; start a container with `--gpus all`; ask the scheduler for a GPU"),
+              "check `nvidia-smi`; give a container `--gpus all`; ask the scheduler for a GPU"),
         802: ("the fabric manager is not running", "sudo systemctl start nvidia-fabricmanager"),
         803: ("the kernel module and libcuda differ in version", reboot),
         804: ("a forward-compatibility libcuda is in use, which this GPU does not support",
-              "take the toolkit's `compat` folder off the loader's path, or reboot after an update"),
+              "take the `compat` folder off the loader's path, or reboot after an update"),
         999: ("the driver is in a bad state, or the container was started without the GPU",
               f"{reboot} (nvidia_uvm first); start a container with `--gpus all`"),
     }  # fmt: skip

@@ -114,7 +114,7 @@ def _given(host: Host, kind: str) -> Part | None:
 
 
 def _best(kind: str, options: list[Part], chosen: Mapping[str, Part]) -> Part | None:
-    """The first of a kind; of LLVMs, the first that is the nearest to the bitcode and can read it."""
+    """The first of a kind; of LLVMs, the nearest to the bitcode that can read it."""
     parts = [part for part in options if part.kind == kind]
     needed = chosen["bitcode"].version if kind == "llvm" and "bitcode" in chosen else ()
     if needed and parts and parts[0].version not in ((), needed):

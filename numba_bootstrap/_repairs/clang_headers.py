@@ -22,7 +22,8 @@ Original = Callable[..., Any]
 # clang wants a toolkit's root, with a `bin` that wheels lack. These options do without one.
 _NO_ROOT = os.devnull
 _WITHOUT_ROOT = (
-    "-nocudainc", "-nocudalib", "--cuda-feature=+ptx80", "-include", "__clang_cuda_runtime_wrapper.h",
+    "-nocudainc", "-nocudalib", "--cuda-feature=+ptx80",
+    "-include", "__clang_cuda_runtime_wrapper.h",
 )  # fmt: skip
 # Recent CUDA headers use this macro where clang's wrapper leaves it undefined.
 _RSQRT = "-D_NV_RSQRT_SPECIFIER=noexcept(true)"

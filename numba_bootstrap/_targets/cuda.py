@@ -1,4 +1,4 @@
-"""The adapter for `numba.cuda`, built-in or numba-cuda's: it holds the plan, and runs the repairs."""
+"""The adapter for `numba.cuda`, built-in or numba-cuda's: it holds the plan for the repairs."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The adapter for `numba.hip`. Its variables are set at import; here its libraries are preloaded."""
+"""The adapter for `numba.hip`. Its variables are set at import; its libraries load here."""
 
 from __future__ import annotations
 

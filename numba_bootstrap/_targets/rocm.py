@@ -37,7 +37,7 @@ def preload(found: rocm.Inventory, paths: Iterable[str]) -> list[Finding]:
             load_with_needs(path, found.library_folders)
         except OSError as error:
             text = f"{os.path.basename(path)} does not load: {error}"
-            fix = "install the library that it names, from the ROCm or DTK release that it was built for"
+            fix = "install what it names, from the ROCm or DTK release that it was built for"
             failures.append(Finding("warning", "missing-dependency", text, path, fix))
     return failures
 
@@ -87,7 +87,7 @@ def describe(host: Host) -> tuple[dict[str, Any], list[Finding]]:
 def _device(host: Host, found: rocm.Inventory) -> list[Finding]:
     device = host.system("/dev/kfd")
     if not found.device:
-        fix = "load the amdgpu or hydcu driver; give a container `--device /dev/kfd --device /dev/dri`"
+        fix = "load the GPU's kernel driver; give a container /dev/kfd and /dev/dri"
         if found.gpus:
             return [Finding("fault", "kfd-missing", "A GPU is here, but /dev/kfd is not.", fix=fix)]
         return [

@@ -53,7 +53,7 @@ def cuda_cxx(name: str, where: str) -> str:
 
 
 def numbast(name: str, where: str) -> str:
-    """Bind a header's 16-bit number type, and compute with it, on a torch tensor if there is torch."""
+    """Bind a header's 16-bit number type, and compute with it, on a torch tensor if possible."""
     if find_spec("numbast") is None:
         raise Skip("Numbast is not installed")
     if getattr(cuda, "implementation", "") != "NVIDIA":

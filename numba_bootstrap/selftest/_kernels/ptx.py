@@ -28,7 +28,7 @@ _CONSTRAINTS = {"i32": "r", "i64": "l", "float": "f"}
 def _asm(
     builder: Any, text: str, inputs: Sequence[Any], outputs: Sequence[Any] = (), tied: int = 0
 ) -> list[Any]:
-    """Emit one statement. Operands count outputs first; the last `tied` inputs are updated in place."""
+    """Emit one statement. Outputs are numbered first; the last `tied` inputs are outputs too."""
     plain = inputs[: len(inputs) - tied]
     constraints = ["=" + _CONSTRAINTS[str(kind)] for kind in outputs]
     constraints += [_CONSTRAINTS[str(value.type)] for value in plain] + list(map(str, range(tied)))
@@ -45,7 +45,7 @@ def _operands(first: int, count: int) -> str:
 
 
 def _emit(signature: Any, generate: Callable[..., Any]) -> Any:
-    """What an intrinsic returns. `generate` takes the builder and the arguments, tuples as lists."""
+    """What an intrinsic returns. `generate` gets the builder and the arguments, tuples as lists."""
 
     def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         values = [

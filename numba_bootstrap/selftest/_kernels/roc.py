@@ -1,4 +1,4 @@
-"""The portable kernels again, in `numba.roc`'s OpenCL-like words, and in float32: it has no half."""
+"""The portable kernels again, in `numba.roc`'s words, and in float32, since it has no half."""
 
 from __future__ import annotations
 
