@@ -11,7 +11,6 @@ from numba import cuda
 from . import Array
 
 _MAX_DYNAMIC_SHARED_BYTES = 8
-_CLUSTER_SHAPE = (11, 12, 13)
 
 
 def pointer(array: Array) -> ctypes.c_void_p:
@@ -25,20 +24,17 @@ def _call(name: str, *args: object) -> None:
         raise RuntimeError(f"{name} gives error {result}")
 
 
-def configured(dispatcher: Any, args: Sequence[Any], shared_bytes: int, cluster: int = 0) -> Any:
-    """Compile a kernel for these arguments; allow it over 48 KB of shared memory, and clusters."""
+def configured(dispatcher: Any, args: Sequence[Any], shared_bytes: int) -> Any:
+    """Compile a kernel for these arguments, and allow it over 48 KB of shared memory."""
     kernel = dispatcher.specialize(*args)
     (compiled,) = kernel.overloads.values()
-    function = compiled._codelibrary.get_cufunc()
-    handle = ctypes.c_void_p(getattr(function.handle, "value", None) or int(function.handle))
-    settings = {_MAX_DYNAMIC_SHARED_BYTES: shared_bytes}
-    settings.update(zip(_CLUSTER_SHAPE, (cluster, 1, 1)) if cluster else ())
-    for attribute, value in settings.items():
-        if type(function.handle).__name__ == "CUkernel":
-            device = int(cuda.get_current_device().id)
-            _call("cuKernelSetAttribute", attribute, value, handle, device)
-        else:
-            _call("cuFuncSetAttribute", handle, attribute, value)
+    function = compiled._codelibrary.get_cufunc().handle
+    handle = ctypes.c_void_p(getattr(function, "value", None) or int(function))
+    if type(function).__name__ == "CUkernel":
+        device = int(cuda.get_current_device().id)
+        _call("cuKernelSetAttribute", _MAX_DYNAMIC_SHARED_BYTES, shared_bytes, handle, device)
+    else:
+        _call("cuFuncSetAttribute", handle, _MAX_DYNAMIC_SHARED_BYTES, shared_bytes)
     return kernel
 
 

@@ -178,6 +178,18 @@ def store_rows(typing: Any, upper: Any, lower: Any, halves: Any) -> Any:
 
 
 @intrinsic
+def clusters_of_two(typing: Any) -> Any:
+    """Declare that this kernel's blocks run in pairs, as CUDA C++'s `__cluster_dims__` does."""
+
+    def generate(builder: Any) -> None:
+        for axis, size in zip("xyz", (2, 1, 1)):
+            fields = [builder.function, f"cluster_dim_{axis}", _I32(size)]
+            builder.module.add_named_metadata("nvvm.annotations", fields)
+
+    return _emit(types.void(), generate)
+
+
+@intrinsic
 def init_barrier(typing: Any, barrier: Any, arrivals: Any) -> Any:
     """Set up an mbarrier whose phase ends after this many arrivals."""
     return _statement("mbarrier.init.shared::cta.b64 [$0], $1;", U32, U32)

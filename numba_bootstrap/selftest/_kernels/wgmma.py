@@ -33,6 +33,7 @@ def corner(tile: int, rows: int, columns: int) -> tuple[int, int]:
 
 @cuda.jit(max_registers=168)
 def gemm_wgmma(maps: Array, rows: int, columns: int, steps: int) -> None:
+    ptx.clusters_of_two()
     a_map, b_map, c_map = ptx.address(maps), ptx.address(maps) + 128, ptx.address(maps) + 256
     shared = (ptx.shared_address(cuda.shared.array(0, uint8)) + 1023) & -1024
     full, empty = shared + BARRIERS, shared + BARRIERS + 8 * STAGES
@@ -95,7 +96,7 @@ def prepare(a: Array, b: Array, c: Array) -> Launch:
     maps = host.tensor_maps([(a, HEIGHT), (b, WIDTH // 2), (c, 16)])
     rows, columns = -(-c.shape[0] // (2 * HEIGHT)), -(-c.shape[1] // WIDTH)
     args = (maps, rows, columns, -(-a.shape[1] // DEPTH))
-    kernel = host.configured(gemm_wgmma, args, SHARED_BYTES, cluster=2)
+    kernel = host.configured(gemm_wgmma, args, SHARED_BYTES)
     rounds = -(-rows * columns // (cuda.get_current_device().MULTIPROCESSOR_COUNT // 2))
     clusters = -(-rows * columns // rounds)  # as few as finish in that many rounds
     return lambda: kernel[2 * clusters, CONSUMERS + 32, 0, SHARED_BYTES](*args)
