@@ -13,6 +13,7 @@ from .support.tables import last_error, markdown
 
 CORE_0_3 = ("cuda-core==0.3.*",)
 WINDOWS_CONDA_13 = Install("3.11", "0.61.2", "conda 13.0", windows=True)
+OUTGROWN = Install("3.12", NUMBA, "pip 12.9", "0.24.0")
 
 # CI runs these.
 QUICK = [
@@ -59,13 +60,14 @@ CELLS = [
     Install("3.11", "0.61.2", "pip 12.9", "0.18.1", CORE_0_3),
     Install("3.12", "0.62.1", "pip 13.0", "0.20.1", CORE_0_3),
     Install("3.13", "0.62.1", "conda 12.9", "0.20.1"),
-    Install("3.12", NUMBA, "pip 12.9", "0.24.0"),
+    Install("3.12", "0.63.1", "pip 12.9", "0.24.0"),
+    OUTGROWN,
     Install("3.12", "0.62.1", "system 13.0", "0.27.0"),
     Install("3.10", NUMBA, "pip 12.9", NEWEST),
     Install("3.13", NUMBA, "conda 13.0", NEWEST),
     Install("3.12", NUMBA, "system 13.0", NEWEST),
     Install("3.12", NUMBA, "", NEWEST),
-    Install("3.9", "0.58.1", "pip 11.8", windows=True),
+    Install("3.11", "0.58.1", "pip 11.8", windows=True),
     Install("3.11", "0.61.2", "pip 12.9", windows=True),
     Install("3.11", "0.61.2", "conda 12.9", windows=True),
     Install("3.11", "0.60.0", "installer 12.9", windows=True),
@@ -79,8 +81,8 @@ CELLS = [
 
 
 def can_work(cell):
-    """Whether what is installed is enough: a toolkit, and one that this Numba can write for."""
-    return bool(cell.toolkits) and not cell.numba.startswith("0.56")
+    """Whether what is installed is enough: a toolkit, and versions that suit each other."""
+    return bool(cell.toolkits) and not cell.numba.startswith("0.56") and cell != OUTGROWN
 
 
 def examine(cell):
@@ -92,7 +94,7 @@ def examine(cell):
         for run in (stock, booted)
     ]
     if not can_work(cell):
-        explained = "\n  Fix: " in booted.stderr.rpartition("NvvmSupportError")[2]
+        explained = "\n  Fix: " in booted.stderr.rpartition("Traceback")[2]
         return *said, "" if booted.returncode and explained else f"not explained:\n{booted.output}"
     if booted.returncode or booted.warnings:
         return *said, booted.output

@@ -10,7 +10,7 @@ from .._discovery import packages
 from .._discovery.driver import Driver, Gpu
 from .._finding import Finding, internal_error
 from .._host import Host
-from .._plan import driver_faults
+from .._plan import driver_faults, verdict
 from .._report import Report
 from . import hip, neighbours, profiler, system, versions
 from .context import Context
@@ -48,6 +48,7 @@ def examine(seconds: float) -> Report:
         found += _run(hip.check, context)
     else:
         decision = _status.cuda_decision(session, host, answer)[0]
+        found += filter(None, [verdict.outgrown(host, decision.facts.target, context.error)])
         for check in (neighbours.torch, neighbours.nemo, neighbours.numbast):
             found += _run(check, context, decision)
     if context.error and all(finding.level != "fault" for finding in found):

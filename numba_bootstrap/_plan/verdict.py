@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Iterator
 
 from .._discovery.cuda import PIN
 from .._discovery.files import dotted, same_file
+from .._discovery.target import Target
 from .._finding import Finding, Install, too_late
+from .._host import Host
 from .._installer import with_install
 from . import remedy
 from .cuda import Plan, choose
@@ -117,3 +120,15 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
         yield Finding(
             "note", "mixed-toolkit", f"The pieces come from more than one place: {parts}."
         )
+
+
+def outgrown(host: Host, target: Target, error: str) -> Finding | None:
+    """The fault, if this error of numba-cuda's import is over a name that Numba has since moved."""
+    moved = re.search(
+        r"module 'numba\S* has no attribute .*|cannot import name \S+ from 'numba\S*", error
+    )
+    if target.name != "numba-cuda" or not moved:
+        return None
+    text = f"{target.label} does not import with Numba {dotted(target.numba)}."
+    finding = Finding("fault", "version-skew", text, moved[0], "install a Numba of the same age")
+    return with_install(host, finding, Install((f"numba-cuda>{target.version}",)))

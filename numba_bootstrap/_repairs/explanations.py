@@ -73,6 +73,13 @@ def apply(cuda: Cuda) -> None:
         # What we took for missing, Numba has just found.
         return fault is None or fault.code.endswith("missing")
 
+    def explain_import(module: ModuleType) -> None:
+        error = sys.exc_info()[1]
+        cause = session.guard(_too_old_for_numba, cuda, error) if error else None
+        if cause:
+            raise ImportError(str(cause)) from error
+
+    session.hook.watch("numba.cuda", "finally", explain_import)
     for name in _SITES:
         session.after(name, patch_sites)
     session.after("numba.cuda.cudadrv.driver", lambda module: _explain_driver(cuda, module))
@@ -80,6 +87,12 @@ def apply(cuda: Cuda) -> None:
         "numba.cuda.device_init",
         lambda module: session.patches.wrap(module, "is_available", is_available),
     )
+
+
+def _too_old_for_numba(cuda: Cuda, error: BaseException) -> Finding | None:
+    from .._plan.verdict import outgrown
+
+    return outgrown(cuda.host, cuda.target, str(error))
 
 
 def _errors() -> Any:
