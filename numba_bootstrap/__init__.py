@@ -23,7 +23,7 @@ def install(strict: bool = False) -> None:
     where the GPU cannot work.
     """
     session = _session.start()
-    if session is not None and (strict or session.strict):
+    if session is not None and (strict or _session.mode() == "strict"):
         from ._status import refusal
 
         session.strict = True

@@ -45,9 +45,9 @@ class Finding(NamedTuple):
     def warn(self) -> None:
         """Issue the finding as a warning, which never becomes an exception in the user's code."""
         try:
-            warnings.warn(f"numba_bootstrap: {self}", RuntimeWarning, stacklevel=1)
+            warnings.warn_explicit(f"numba_bootstrap: {self}", RuntimeWarning, __package__, 0)
         except RuntimeWarning as warning:
-            warnings.showwarning(warning, RuntimeWarning, __file__, 0)
+            warnings.showwarning(warning, RuntimeWarning, __package__, 0)
 
 
 def invalid_setting(host: Host, name: str, why: str, meant: str = "") -> Finding:

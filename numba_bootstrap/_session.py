@@ -10,7 +10,7 @@ import sys
 
 from . import _backend, _log
 from ._hook import ImportHook
-from ._host import Host
+from ._host import Host, clean
 from ._patches import Patches
 from ._variables import Variables
 
@@ -45,8 +45,8 @@ _current: dict[str, Session] = {}  # a dict, since `setdefault` settles a race w
 class Session:
     """Everything between `install()` and `uninstall()`."""
 
-    def __init__(self, strict: bool = False) -> None:
-        self.strict = strict
+    def __init__(self) -> None:
+        self.strict = False
         self.hook = ImportHook()
         self.patches = Patches()
         self.variables = Variables()
@@ -147,15 +147,19 @@ def current() -> Session | None:
     return _current.get("session")
 
 
+def mode() -> str:
+    """The value of NUMBA_BOOTSTRAP."""
+    return clean(os.environ.get("NUMBA_BOOTSTRAP", "")).lower()
+
+
 def start() -> Session | None:
     """Start a session unless there is one. Gives None under NUMBA_BOOTSTRAP=off."""
-    host = Host.current()
-    mode = host.get("NUMBA_BOOTSTRAP").lower()
-    if mode in _NO:
+    if mode() in _NO:
         return None
+    host = Host.current()
     if host.get("NUMBA_BOOTSTRAP_DEBUG").lower() in _YES:
         _log.enable()
-    new = Session(strict=mode == "strict")
+    new = Session()
     session = _current.setdefault("session", new)
     if session is new:
         session._begin(host)

@@ -34,10 +34,11 @@ class Variables:
                 self._change(name, None)
 
     def set(self, name: str, value: str) -> None:
-        """Set a variable and mark it as ours, unless it has that value already."""
+        """Set a variable. One that the user had set stays theirs, in its corrected form."""
         if os.environ.get(name) != value:
+            if name not in os.environ:
+                self._change(MARK + name, value)
             self._change(name, value)
-            self._change(MARK + name, value)
             self.values[name] = value
 
     def set_aside(self, name: str) -> None:

@@ -67,16 +67,17 @@ CELLS = [
     Install("3.13", NUMBA, "conda 13.0", NEWEST),
     Install("3.12", NUMBA, "system 13.0", NEWEST),
     Install("3.12", NUMBA, "", NEWEST),
+    # Python 3.12 and later call a function that Wine 8 lacks.
     Install("3.11", "0.58.1", "pip 11.8", windows=True),
     Install("3.11", "0.61.2", "pip 12.9", windows=True),
     Install("3.11", "0.61.2", "conda 12.9", windows=True),
     Install("3.11", "0.60.0", "installer 12.9", windows=True),
-    Install("3.12", NUMBA, "pip 13.0", windows=True),
-    Install("3.12", NUMBA, "installer 13.0", windows=True),
+    Install("3.11", NUMBA, "pip 13.0", windows=True),
+    Install("3.11", NUMBA, "installer 13.0", windows=True),
     Install("3.11", "0.61.2", "", windows=True),
     Install("3.11", "0.61.2", "conda 13.0", "0.4.0", windows=True),
-    Install("3.12", NUMBA, "pip 13.0", NEWEST, windows=True),
-    Install("3.12", NUMBA, "conda 12.9", NEWEST, windows=True),
+    Install("3.11", NUMBA, "pip 13.0", NEWEST, windows=True),
+    Install("3.11", NUMBA, "conda 12.9", NEWEST, windows=True),
 ]
 
 

@@ -250,3 +250,9 @@ def test_format_1_of_the_record_opens_and_a_damaged_one_costs_nothing(built_in, 
         record.write_bytes(damage)
         assert "self-test passed" not in doctor(built_in, 0, XDG_DATA_HOME=tmp_path)
     assert built_in.booted(STORE, XDG_DATA_HOME="/proc/read-only").output == ""
+
+
+def test_wsl_without_an_nvidia_gpu_is_no_fault(built_in, tmp_path):
+    (tmp_path / "dev").mkdir()
+    (tmp_path / "dev/dxg").touch()
+    doctor(built_in, 0, "never install a Linux driver", files=tmp_path)

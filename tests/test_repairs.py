@@ -262,3 +262,25 @@ def test_a_numba_before_0_57_gets_cuda_11():
     python = Install("3.10", "0.56.4", "pip 11.8", extra=("setuptools<81",)).get()
     assert python.stock(COMPILE, **home("12.4")).returncode == 1
     assert python.booted(COMPILE, **home("12.4")).value["release"] == "11.8"
+
+
+def test_a_home_that_a_conda_package_has_set_draws_no_warning():
+    python = Install("3.13", installs.NEWEST_NUMBA, "conda 13.0").get()
+    result = python.booted(
+        COMPILE, CUDA_PATH=python.prefix / "targets/x86_64-linux", CUDA_HOME=python.prefix
+    )
+    assert (result.value["release"], result.warnings) == ("13.0", 0)
+
+
+@pytest.mark.parametrize(
+    "install, error",
+    [
+        (Install("3.11", "0.61.2", "pip 12.9", "0.15.2"), "CUDA bindings not found"),
+        (installs.NUMBA_CUDA._replace(toolkits=""), 'Failure finding "libcudart.so'),
+    ],
+)
+@pytest.mark.parametrize("simulator", [0, 1])
+def test_numba_cuda_imports_without_what_it_can_do_without(install, error, simulator):
+    python, program = install.get(), "from numba import cuda; print(int(cuda.is_available()))"
+    assert error in python.stock(program, NUMBA_ENABLE_CUDASIM=simulator).stderr
+    assert python.booted(program, NUMBA_ENABLE_CUDASIM=simulator).value == simulator

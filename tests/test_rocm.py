@@ -211,3 +211,10 @@ def test_numba_hip_gets_one_root_and_a_mismatch_is_named():
         "clang 19; found libclang 18",
         ROCM_PATH=root,
     )
+
+
+def test_a_worker_keeps_the_users_librocmlite(roc, dtk):
+    mine = shutil.copytree(dtk / "opt/numba_install_dep", dtk / "mine") / "librocmlite.so"
+    program = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {IMPORT + SHOW!r}])"
+    result = roc.booted(program, files=dtk, ROCMLITE_LIBRARY_PATH=mine)
+    assert result.value["ROCMLITE_LIBRARY_PATH"] == str(mine.parent)

@@ -89,9 +89,10 @@ def from_settings(host: Host, scanner: Scanner) -> tuple[list[Piece], list[Findi
 
 
 def _is_root_of(value: str, piece: Piece) -> bool:
-    """Whether Numba can take the value as it stands; a wheel's folder is as good as a root."""
-    inside = piece.root.endswith("nvidia") or value.rstrip("\\/") + os.sep + "Library" == piece.root
-    return os.path.isdir(value) and (inside or files.same_file(value, piece.root))
+    """Whether the value is right as it stands. Some packages set it to conda's `targets/*`."""
+    roots = (value.partition(f"{os.sep}targets{os.sep}")[0], os.path.join(value, "Library"))
+    in_wheel = piece.root.endswith("nvidia") and os.path.isdir(value)
+    return in_wheel or any(files.same_file(root, piece.root) for root in roots)
 
 
 def _near(host: Host, scanner: Scanner, path: str, origin: str) -> list[Piece]:

@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 from typing import Mapping
 
+from .. import _log
 from .._host import Host
 from .._value import NamedTuple
 from . import files
@@ -57,6 +58,7 @@ class Scanner:
         self, root: str, layout: Layout, origin: str, packages: Mapping[str, str] | None = None
     ) -> list[Piece]:
         """The pieces below `root`. `packages` has the versions of the packages installed there."""
+        _log.debug("looked for a toolkit in %s (%s)", root, origin)
         if not os.path.isdir(root):
             return []
         key = (os.path.realpath(root), id(layout), bool(packages))

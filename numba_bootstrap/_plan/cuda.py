@@ -37,6 +37,11 @@ class Plan(NamedTuple):
         origins = {piece.origin for piece in self.pieces.values()}
         return bool(self.ptx_limit or origins & {"driver", "triton"})
 
+    def version(self, kind: str) -> Version:
+        """A piece's version, if there is such a piece and both numbers are known."""
+        version = self.pieces[kind].version if kind in self.pieces else ()
+        return version if len(version) == 2 else ()
+
     def is_stock(self, kind: str) -> bool:
         """Whether this piece is the one that Numba would take by itself."""
         return kind in self.pieces and self.pieces[kind] == self.stock.get(kind)

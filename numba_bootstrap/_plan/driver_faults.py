@@ -23,8 +23,8 @@ def missing_driver(host: Host, file: DriverFile, error: str = "") -> Finding:
         text = f"NVIDIA's driver does not load: {error}"
         return Finding("fault", "driver-broken", text, file.path, update_driver(host, "this GPU"))
     if host.wsl:
-        text = "WSL has no driver from Windows in /usr/lib/wsl/lib."
-        return Finding("fault", "wsl-no-gpu", text, seen, _UPDATE_WINDOWS)
+        text = "No NVIDIA GPU is here: Windows has put no driver in /usr/lib/wsl/lib."
+        return Finding("note", "no-gpu", text, seen, f"to use one, {_UPDATE_WINDOWS}")
     if _backend.has_nvidia_device(host):
         text = "An NVIDIA GPU is here, but the driver's library, libcuda.so.1, is not."
         fix = "install the driver's user-space libraries; start a container with `--gpus all`"

@@ -39,7 +39,6 @@ def apply(cuda: Cuda) -> None:
 
     def get_cuda_paths(original: Original) -> Any:
         if planned("nvvm") is None:
-            vars(original).pop("_cached_result", None)
             return original()
         entry = sys.modules["numba.cuda.cuda_paths"]._env_path_tuple
         paths = {}

@@ -17,10 +17,10 @@ from .._plan.facts import Facts
 from .._session import Session
 from .._value import NamedTuple
 
-# The modules of `_repairs`, in the order in which they apply. The simulator needs only the first.
+# The modules of `_repairs`, in the order in which they apply. The simulator needs the first three.
+_IMPORT_REPAIRS = ("numpy_names", "binding_module", "runtime_version")
 _REPAIRS = (
-    "numpy_names",
-    "binding_module",
+    *_IMPORT_REPAIRS,
     "driver_library",
     "driver_symbols",
     "library_search",
@@ -136,7 +136,7 @@ def attach(session: Session, host: Host, module: ModuleType, late: bool) -> Cuda
     real = not config.ENABLE_CUDASIM
     if real and not config.DISABLE_CUDA:
         session.record([*adapter.driver.findings, *cuda.from_settings(host, Scanner(host))[1]])
-    for name in _REPAIRS if real else _REPAIRS[:1]:
+    for name in _REPAIRS if real else _IMPORT_REPAIRS:
         session.guard(lambda n: import_module(f"..._repairs.{n}", __name__).apply(adapter), name)
     if late and real and adapter._loaded_nvvm():
         adapter.decision()  # no search will come that would make us look, and warn

@@ -9,14 +9,12 @@ from .._discovery.files import dotted
 from .._host import Host
 from ._stages import Skip
 
-_NO_GPU = "wsl-no-gpu"  # a fault to `doctor`; here it means that there is none to test
-
 
 def describe(name: str, where: str) -> dict[str, Any]:
     """The report, which fails the stage if it has a fault."""
     report = status()
     facts = report.to_dict()
-    faults = [f for f in report._findings if f.level == "fault" and f.code != _NO_GPU]
+    faults = [f for f in report._findings if f.level == "fault"]
     summary = [" ".join(facts["target"].values())] if facts["target"] else []
     summary += [
         f"{kind} {library['version']}".strip() for kind, library in facts["libraries"].items()

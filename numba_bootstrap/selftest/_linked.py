@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from importlib.util import find_spec
 from typing import Any
 
@@ -41,15 +42,24 @@ def cuda_cxx(name: str, where: str) -> str:
 
     x = np.random.default_rng().standard_normal(64).astype(np.float32)
     if where == "compiler":
-        with open(path, encoding="utf-8") as file:
-            # Recent targets can write PTX only after asking the driver which version it takes.
-            options = {"ltoir": True} if hasattr(nvrtc, "Program") else {}
-            nvrtc.compile(file.read(), "blend.cu", (8, 0), **options)
+        _compile_without_gpu(nvrtc, path)
         to_ptx(cuda.jit(kernel), (x, x))
         return "NVRTC and libNVVM compiled both halves"
     out = cuda.device_array_like(x)
     cuda.jit(link=[path])(kernel)[1, x.size](cuda.to_device(x), out)
     return agree(out.copy_to_host(), 0.25 * x + x[::-1].clip(0, 1), 1e-6)
+
+
+def _compile_without_gpu(nvrtc: Any, path: str) -> None:
+    # Recent targets write PTX only after asking the driver which version it takes.
+    options = {"ltoir": True} if hasattr(cuda.cudadrv.driver, "_Linker") else {}
+    with open(path, encoding="utf-8") as file:
+        try:
+            nvrtc.compile(file.read(), os.path.basename(path), (8, 0), **options)
+        except RuntimeError as error:
+            if not re.search("libcuda[.]so|nvcuda|driver library", str(error)):
+                raise
+            raise Skip("this target asks the driver before it runs NVRTC") from error
 
 
 def numbast(name: str, where: str) -> str:
