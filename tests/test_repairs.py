@@ -284,3 +284,15 @@ def test_numba_cuda_imports_without_what_it_can_do_without(install, error, simul
     python, program = install.get(), "from numba import cuda; print(int(cuda.is_available()))"
     assert error in python.stock(program, NUMBA_ENABLE_CUDASIM=simulator).stderr
     assert python.booted(program, NUMBA_ENABLE_CUDASIM=simulator).value == simulator
+
+
+def test_a_libnvvm_too_old_for_nvjitlink_links_with_lto_off(gpu):
+    extra = (*installs.toolkit_wheels("13.0", linker=True)[1:], *installs.NUMBA_CUDA.extra)
+    python, machine = (
+        installs.NUMBA_CUDA._replace(toolkits="", extra=extra).get(),
+        {**gpu(), **home("11.8")},
+    )
+    assert "IR version 1.9 incompatible" in python.stock(LEND_ROW_STACK + LOAD, **machine).stderr
+    result = python.booted(LOAD, **machine)
+    assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
+    assert "So LTO is off, which" in result.stderr and '"nvidia-nvvm==13.0.*"' in result.stderr

@@ -1,7 +1,6 @@
 """Windows, under Wine, with NVIDIA's real DLLs."""
 
 import json
-import os
 import shutil
 
 import pytest
@@ -119,7 +118,7 @@ def test_a_stale_hand_made_copy_gives_way(windows, tmp_path, driver_580):
     cache.link_tree(windows.prefix, tmp_path / "env")
     newer = cache.wheels("nvidia-nvvm==13.5.79", platform="windows")
     shutil.copy(next(newer.rglob("nvvm64_40_0.dll")), tmp_path / "env/Library/bin/nvvm.dll")
-    os.link(next(newer.rglob("libdevice.10.bc")), tmp_path / "env/Library/bin/libdevice.10.bc")
+    shutil.copy(next(newer.rglob("libdevice.10.bc")), tmp_path / "env/Library/bin/libdevice.10.bc")
     report = WINDOWS_CONDA_13.at(tmp_path / "env").booted(LOAD + STATUS).value
     assert [report["libraries"][kind]["version"] for kind in ("nvvm", "libdevice")] == [
         "13.0",

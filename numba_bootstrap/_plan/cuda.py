@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from typing import Mapping
 
-from .._discovery.cuda import PIN, SETTINGS
+from .._discovery.cuda import SETTINGS
 from .._discovery.files import Version, identity, same_file
 from .._discovery.toolkit import Piece
 from .._value import NamedTuple
-from . import stock
-from .facts import Facts, knows_gpu, ptx
+from . import companions, stock
+from .facts import ORIGINS, Facts, knows_gpu, newest_first, ptx
 
-_ORIGINS = (*SETTINGS, "pip", "torch", "conda", "system", "loader", "triton", "driver")
+# How well a libNVVM can serve, best first.
+_FITS, _ASSEMBLED, _DRIVERS_OWN, _RELABELLED, _UNFIT = range(5)
 
 
 class Plan(NamedTuple):
@@ -35,7 +36,7 @@ class Plan(NamedTuple):
     def last_resort(self) -> bool:
         """Whether it rests on something that NVIDIA does not support."""
         origins = {piece.origin for piece in self.pieces.values()}
-        return bool(self.ptx_limit or origins & {"driver", "triton"})
+        return bool(self.ptx_limit or not self.lto or origins & {"driver", "triton"})
 
     def version(self, kind: str) -> Version:
         """A piece's version, if there is such a piece and both numbers are known."""
@@ -54,9 +55,10 @@ def choose(facts: Facts) -> Plan:
     nvjitlink = linker.version if linker else ()
     if facts.inventory.pinned:
         own = {}
-    ranked = _ranked(facts, own)
+    kept = own if stock.is_whole(facts, own) else {}
+    ranked = _ranked(facts, kept.get("nvvm"))
     objections = {
-        p: p.defect or facts.unfit(p.version) or facts.too_new(p.version, nvjitlink) for p in ranked
+        p: p.defect or facts.unfit(p.version) or facts.refusal(p.version, nvjitlink) for p in ranked
     }
     candidates = [p for p in ranked if not p.defect]
     candidates = [p for p in candidates if same_file(p.path, facts.loaded)] or candidates
@@ -65,16 +67,16 @@ def choose(facts: Facts) -> Plan:
 
     def standing(piece: Piece) -> int:
         if facts.unfit(piece.version):
-            return 4
+            return _UNFIT
         if piece.origin == "driver":
-            return 2
+            return _DRIVERS_OWN
         if not objections[piece]:
-            return 0
-        return 1 if not linker and _assembler(facts, piece) else 3
+            return _FITS
+        return _ASSEMBLED if not linker and _assembler(facts, piece) else _RELABELLED
 
     pieces = {"nvjitlink": linker} if linker else {}
     nvvm = min(candidates, key=standing, default=None)
-    reason = "" if nvvm is None else _reason(facts, own, nvvm)
+    reason = "" if nvvm is None else _reason(facts, kept.get("nvvm"), nvvm)
     losers = tuple(
         (
             p,
@@ -86,56 +88,37 @@ def choose(facts: Facts) -> Plan:
     )
     if nvvm is None:
         return Plan(pieces, reason, losers, own)
-    pieces.update(_companions(facts, own, nvvm))
+    pieces.update(companions.choose(facts, nvvm, kept if nvvm == kept.get("nvvm") else {}))
     plan = Plan(pieces, reason, losers, own)
-    return _fit_to_linker(facts, plan) if standing(nvvm) < 4 else plan
+    return _fit_to_linker(facts, plan) if standing(nvvm) != _UNFIT else plan
 
 
-def _of_kind(facts: Facts, kind: str, with_defects: bool = False) -> list[Piece]:
-    return [
-        piece._replace(version=facts.driver.cuda) if piece.origin == "driver" else piece
-        for piece in facts.inventory.pieces
-        if piece.kind == kind
-        and (with_defects or not piece.defect)
-        and (piece.origin == PIN or not facts.inventory.pinned or kind == "nvjitlink")
-    ]
-
-
-def _stock_is_whole(facts: Facts, own: Mapping[str, Piece]) -> bool:
-    runtime = "nvrtc" if facts.target.needs_nvrtc else "cudart"
-    return all(kind in own for kind in ("nvvm", "libdevice", runtime))
-
-
-def _newest_first(piece: Piece) -> Version:
-    return tuple(-number for number in (*piece.version, 0, 0)[:2])
-
-
-def _ranked(facts: Facts, own: Mapping[str, Piece]) -> list[Piece]:
+def _ranked(facts: Facts, stocks: Piece | None) -> list[Piece]:
     """Each libNVVM once, in the order of preference."""
-    whole = {piece.root for piece in _of_kind(facts, "libdevice")}
+    whole = {piece.root for piece in facts.pieces("libdevice")}
     series = facts.inventory.torch or (facts.target.uses_bindings and facts.target.bindings) or ()
 
     def rank(nvvm: Piece) -> tuple[object, ...]:
         return (
-            not (nvvm == own.get("nvvm") and _stock_is_whole(facts, own)),
+            nvvm != stocks,
             nvvm.origin not in SETTINGS,
             os.path.basename(nvvm.path) == "nvvm.dll",  # a copy goes stale
             nvvm.root not in whole,
             not all(knows_gpu(nvvm.version, gpu.capability) for gpu in facts.driver.gpus),
             nvvm.version[:1] != series[:1],
-            _ORIGINS.index(nvvm.origin),
+            ORIGINS.index(nvvm.origin),
             nvvm.version != facts.inventory.torch,
-            _newest_first(nvvm),
+            newest_first(nvvm),
         )
 
     unique: dict[object, Piece] = {}
-    for piece in sorted(_of_kind(facts, "nvvm", with_defects=True), key=rank):
+    for piece in sorted(facts.pieces("nvvm", with_defects=True), key=rank):
         unique.setdefault(identity(piece.path), piece)
     return list(unique.values())
 
 
-def _reason(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> str:
-    if nvvm == own.get("nvvm") and _stock_is_whole(facts, own):
+def _reason(facts: Facts, stocks: Piece | None, nvvm: Piece) -> str:
+    if nvvm == stocks:
         return "it is first in Numba's own order"
     if nvvm.origin in SETTINGS:
         return f"{nvvm.origin} names it"
@@ -157,7 +140,7 @@ def _linker(facts: Facts, own: Mapping[str, Piece]) -> Piece | None:
     def unusable(piece: Piece) -> bool:
         return bool(facts.unfit(piece.version)) or (bool(driver) and piece.version[:1] > driver[:1])
 
-    linker = min([own["nvjitlink"], *_of_kind(facts, "nvjitlink")], key=unusable)
+    linker = min([own["nvjitlink"], *facts.pieces("nvjitlink")], key=unusable)
     return linker if linker.version >= (12, 3)[: len(linker.version)] else None
 
 
@@ -165,71 +148,25 @@ def _assembler(facts: Facts, nvvm: Piece) -> Piece | None:
     """An nvJitLink that reads this libNVVM's PTX and writes code that the driver loads."""
     able = [
         piece
-        for piece in _of_kind(facts, "nvjitlink")
+        for piece in facts.pieces("nvjitlink")
         if piece.version[:1] == facts.driver.cuda[:1] and piece.version >= nvvm.version
     ]
     # The newest is never older than torch's, which must not find an older one loaded.
-    return None if facts.target.needs_nvrtc else min(able, key=_newest_first, default=None)
-
-
-def _companions(facts: Facts, own: Mapping[str, Piece], nvvm: Piece) -> dict[str, Piece]:
-    """The rest of the toolkit: stock's, where that works; else from beside libNVVM."""
-    as_stock = nvvm == own.get("nvvm") and _stock_is_whole(facts, own)
-    torch = facts.inventory.torch or ()
-    chosen = {"nvvm": nvvm}
-    for kind in ("libdevice", "cudart", "nvrtc", "builtins", "headers", "cudadevrt", "cublas"):
-        anchor = chosen.get("nvrtc", nvvm) if kind in ("builtins", "headers") else nvvm
-        series = anchor.version[:1]
-        if kind == "nvrtc" and facts.target.needs_nvrtc and facts.target.uses_bindings:
-            series = facts.target.bindings[:1] or series
-        elif anchor.origin == "driver":
-            series = torch[:1] or series
-        options = [
-            p for p in _of_kind(facts, kind) if kind != "nvrtc" or not facts.unfit(p.version)
-        ]
-        if as_stock and kind != "builtins" and own.get(kind) in options:
-            chosen[kind] = own[kind]
-            continue
-        if kind == "builtins":
-            options = [
-                p for p in options if os.path.dirname(p.path) == os.path.dirname(anchor.path)
-            ]
-        elif kind in ("cudart", "cudadevrt") and series:
-            options = [p for p in options if p.version[:1] in (series, ())]
-        if facts.strict:
-            options = [p for p in options if p.origin != "triton"]
-        keys = {
-            p: (
-                p.origin != "NUMBAPRO_LIBDEVICE" or kind != "libdevice",
-                p.origin == "triton",
-                p.version[:1] != series,
-                # torch would bind to our library, which has the same name as its own.
-                kind in ("cudart", "nvrtc", "cublas")
-                and p.version[:1] == torch[:1]
-                and p.version < torch,
-                p.root != anchor.root,
-                bool(facts.too_new(p.version)),
-                _ORIGINS.index(p.origin),
-                _newest_first(p),
-            )
-            for p in options
-        }
-        if options:
-            chosen[kind] = min(options, key=keys.__getitem__)
-    return chosen
+    return None if facts.target.needs_nvrtc else min(able, key=newest_first, default=None)
 
 
 def _fit_to_linker(facts: Facts, plan: Plan) -> Plan:
     """Add what it takes for the linker to accept the output of libNVVM and of NVRTC."""
     nvvm, nvrtc = plan.pieces["nvvm"], plan.pieces.get("nvrtc")
-    refused = facts.too_new(nvvm.version, plan.nvjitlink)
+    refused = facts.refusal(nvvm.version, plan.nvjitlink)
     assembler = _assembler(facts, nvvm) if refused and not plan.nvjitlink else None
     if assembler:
         return plan._replace(assembler=assembler)
     if facts.strict:
         return plan
     limit = plan.nvjitlink if len(plan.nvjitlink) > 1 else facts.driver.cuda
-    lower = refused or (nvrtc and facts.too_new(nvrtc.version, plan.nvjitlink))
+    writers = [piece.version for piece in (nvvm, nvrtc) if piece]
+    lower = any(version > limit and facts.refusal(version, plan.nvjitlink) for version in writers)
     # The driver's libNVVM comes from another branch than nvJitLink, which refuses its LTO-IR.
     lto = not (plan.nvjitlink and (refused or nvvm.origin == "driver"))
     return plan._replace(ptx_limit=ptx(limit) if lower else (), lto=lto)

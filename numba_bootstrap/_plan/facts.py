@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from .._discovery.cuda import Inventory
+from .._discovery.cuda import PIN, SETTINGS, Inventory
 from .._discovery.driver import Driver
 from .._discovery.files import Version, dotted
 from .._discovery.target import Target
+from .._discovery.toolkit import Piece
 from .._host import Host
 from .._value import NamedTuple
+
+# How a piece was found, best first.
+ORIGINS = (*SETTINGS, "pip", "torch", "conda", "system", "loader", "triton", "driver")
 
 # CUDA 12.6 brought no new PTX version, so the rest of that series is one behind.
 _PTX = {(12, 6): (8, 5), (12, 7): (8, 6), (12, 8): (8, 7), (12, 9): (8, 8)}
@@ -34,6 +38,11 @@ def knows_gpu(cuda: Version, capability: Version) -> bool:
     return cuda >= first[: len(cuda)]
 
 
+def newest_first(piece: Piece) -> Version:
+    """A key to sort pieces by."""
+    return tuple(-number for number in (*piece.version, 0, 0)[:2])
+
+
 class Facts(NamedTuple):
     """The input of the plan. `loaded` is a libNVVM that Numba already holds."""
 
@@ -49,6 +58,16 @@ class Facts(NamedTuple):
         """As in "driver 580.178.04 (CUDA 13.0)"."""
         release = f"driver {self.driver.release}" if self.driver.release else "the driver"
         return f"{release} (CUDA {dotted(self.driver.cuda)})"
+
+    def pieces(self, kind: str, with_defects: bool = False) -> list[Piece]:
+        """The candidates of one kind. A pin excludes all others, except the process's linker."""
+        return [
+            piece._replace(version=self.driver.cuda) if piece.origin == "driver" else piece
+            for piece in self.inventory.pieces
+            if piece.kind == kind
+            and (with_defects or not piece.defect)
+            and (piece.origin == PIN or not self.inventory.pinned or kind == "nvjitlink")
+        ]
 
     def unfit(self, cuda: Version) -> str:
         """Why this CUDA version cannot serve this Numba or any of the GPUs; else empty."""
@@ -71,11 +90,13 @@ class Facts(NamedTuple):
                 reasons.append(f"is older than {named}, and cannot compile for it")
         return reasons[0] if gpus and len(reasons) == len(gpus) else ""
 
-    def too_new(self, cuda: Version, nvjitlink: Version = ()) -> str:
+    def refusal(self, cuda: Version, nvjitlink: Version = ()) -> str:
         """Why the linker in use refuses what this CUDA version writes; else empty."""
         driver = self.driver.cuda
         if not driver or len(cuda) < 2:
             return ""
+        if nvjitlink and cuda[0] < 12:
+            return f"writes LTO-IR that is too old for nvJitLink {dotted(nvjitlink)}"
         if nvjitlink:
             newer = cuda[: len(nvjitlink)] > nvjitlink
             return f"is newer than nvJitLink {dotted(nvjitlink)}, which refuses its output" * newer

@@ -34,8 +34,8 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
         version
         for version in _RELEASES
         if not facts.unfit(version)
-        and not facts.too_new(version)
-        and not (nvjitlink[:1] == version[:1] and facts.too_new(version, nvjitlink))
+        and not facts.refusal(version)
+        and not (nvjitlink[:1] == version[:1] and facts.refusal(version, nvjitlink))
         and not (target.needs_nvrtc and version[0] < 12)
     ]
     installed = [p.version for p in facts.inventory.pieces if p.origin in ("pip", "conda")]

@@ -26,6 +26,12 @@ def picks(facts: Facts) -> dict[str, Piece]:
     return found
 
 
+def is_whole(facts: Facts, found: dict[str, Piece]) -> bool:
+    """Whether those pieces are all that the target needs."""
+    runtime = "nvrtc" if facts.target.needs_nvrtc else "cudart"
+    return all(kind in found for kind in ("nvvm", "libdevice", runtime))
+
+
 def _by_pathfinder(facts: Facts, kind: str) -> bool:
     if facts.target.search == "pathfinder":
         return kind in ("nvvm", "nvrtc", "cudart", "nvjitlink", "headers")

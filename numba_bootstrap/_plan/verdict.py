@@ -45,7 +45,7 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
         return
 
     unfit = facts.unfit(nvvm.version)
-    refused = facts.too_new(nvvm.version, plan.nvjitlink)
+    refused = facts.refusal(nvvm.version, plan.nvjitlink)
     newer_driver = repin or (
         "" if plan.nvjitlink else update_driver(facts.host, f"CUDA {dotted(nvvm.version)}")
     )
@@ -63,15 +63,14 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
         )
         text = f"{cause}Using the driver's own, which NVIDIA does not support."
         yield cured(Finding("warning", "last-resort", text, nvvm.where))
-    elif refused and plan.ptx_limit:
-        text = (
-            f"{nvvm.name} {refused}. Relabelling its PTX as {dotted(plan.ptx_limit)}"
-            f"{'' if plan.lto else ', with LTO off'}, which NVIDIA does not support."
-        )
+    elif refused and (plan.ptx_limit or not plan.lto):
+        steps = [] if plan.lto else ["LTO is off"]
+        steps += [f"its PTX is relabelled as {dotted(plan.ptx_limit)}"] if plan.ptx_limit else []
+        text = f"{nvvm.name} {refused}. So {' and '.join(steps)}, which NVIDIA does not support."
         yield cured(Finding("warning", "last-resort", text, nvvm.where, newer_driver))
     elif refused and not plan.assembler:
         text = f"{nvvm.name} {refused}."
-        yield cured(Finding("fault", "libnvvm-too-new", text, nvvm.where, newer_driver))
+        yield cured(Finding("fault", "libnvvm-refused", text, nvvm.where, newer_driver))
     elif libdevice.origin == "triton":
         text = "No libdevice is installed. Using triton's, which NVIDIA does not support."
         yield cured(Finding("warning", "last-resort", text, libdevice.where))
@@ -84,7 +83,7 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
 
     def install(kind: str) -> Install | None:
         # libNVVM's own release, unless it is itself about to be replaced.
-        sound = nvvm.origin != "driver" and not facts.too_new(nvvm.version, plan.nvjitlink)
+        sound = nvvm.origin != "driver" and not facts.refusal(nvvm.version, plan.nvjitlink)
         version = nvvm.version if sound else remedy.release(facts, plan.nvjitlink)
         bindings = facts.target.bindings[:1] if facts.target.needs_nvrtc else ()
         if kind == "nvrtc" and bindings not in ((), version[:1]):
