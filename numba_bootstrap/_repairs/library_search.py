@@ -6,6 +6,7 @@ CUDA_HOME ends the search. https://github.com/numba/numba/issues/10169
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from types import ModuleType
@@ -20,6 +21,7 @@ Original = Callable[..., Any]
 # Numba's keys that name a file, and those that name the folder of a piece.
 _FILES = ("nvvm", "nvrtc", "libdevice")
 _FOLDERS = {"cudalib_dir": "cudart", "static_cudalib_dir": "cudadevrt", "include_dir": "headers"}
+_LOADED_BY_SEARCH = ("cudart", "nvrtc")
 
 
 def apply(cuda: Cuda) -> None:
@@ -40,6 +42,9 @@ def apply(cuda: Cuda) -> None:
     def get_cuda_paths(original: Original) -> Any:
         if planned("nvvm") is None:
             return original()
+        if cuda.target.search == "wheels" and all(map(cuda.plan().is_stock, _LOADED_BY_SEARCH)):
+            with contextlib.suppress(Exception):
+                original()  # this search loads NVRTC for the whole process, which others may need
         entry = sys.modules["numba.cuda.cuda_paths"]._env_path_tuple
         paths = {}
         for key in (*_FILES, *_FOLDERS):

@@ -1,6 +1,7 @@
 """The tables that the docs hold."""
 
 import re
+import textwrap
 
 
 def last_error(result):
@@ -13,7 +14,8 @@ def last_error(result):
     message = (
         re.sub(r"(?:[A-Z]:)?[/\\][^ ']*[/\\]", "", message).replace("|", "/").replace("`", "'")
     )
-    return f"`{kind}: {message.strip()[:64].strip()}`"
+    sentence = re.split(r"[.:] |, and ", message.strip())[0].rstrip(".")
+    return f"`{kind}: {textwrap.shorten(sentence, 70, placeholder='...')}`"
 
 
 def markdown(header, rows):
