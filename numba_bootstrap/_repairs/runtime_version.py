@@ -6,12 +6,10 @@ Numba needs cudart only to ask its version. But cudart may be missing, or silent
 from __future__ import annotations
 
 import sys
-from importlib import import_module
 from types import ModuleType
 from typing import Any, Callable
 
 from .._discovery.files import read_text
-from .._patches import Patches
 from .._targets.cuda import Cuda
 
 Original = Callable[..., Any]
@@ -19,7 +17,8 @@ Original = Callable[..., Any]
 
 def apply(cuda: Cuda) -> None:
     """Where cudart gives no version, supply the one that discovery found."""
-    session, config, lent = cuda.session, sys.modules["numba.core.config"], Patches()
+    session, config = cuda.session, sys.modules["numba.core.config"]
+    asking: list[ModuleType] = []
 
     def supplied() -> Any:
         session.mended("runtime-version", "the toolkit's version is supplied in place of cudart's")
@@ -38,18 +37,19 @@ def apply(cuda: Cuda) -> None:
         try:
             return original()
         except (RuntimeError, OSError):
+            if not asking:
+                raise  # other callers get the truth
             major, minor = supplied()
             return 0, 1000 * major + 10 * minor
 
-    def lend(module: ModuleType) -> None:
-        # Recent numba-cuda asks as it is imported, even for the simulator.
-        if "getLocalRuntimeVersion" in read_text(module.__file__ or ""):
-            runtime = import_module("cuda.bindings.runtime")
-            original = runtime.getLocalRuntimeVersion
-            lent.set(runtime, "getLocalRuntimeVersion", lambda: get_local_version(original))
+    def patch_bindings(module: ModuleType) -> None:
+        session.patches.wrap(module, "getLocalRuntimeVersion", get_local_version)
 
-    session.before("numba.cuda.debuginfo", lend)
-    session.hook.watch("numba.cuda.debuginfo", "finally", lambda module: lent.undo())
+    # Recent numba-cuda asks as it is imported, even for the simulator.
+    if "getLocalRuntimeVersion" in read_text(cuda.target.folder, "debuginfo.py") and not cuda.late:
+        session.after("cuda.bindings.runtime", patch_bindings)
+        session.before("numba.cuda.debuginfo", asking.append)
+        session.hook.watch("numba.cuda.debuginfo", "finally", lambda module: asking.clear())
     if not cuda.target.needs_nvrtc and not config.ENABLE_CUDASIM:  # those ask no cudart
         session.after(
             "numba.cuda.cudadrv.runtime",
