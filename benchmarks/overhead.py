@@ -43,22 +43,17 @@ _session.current().targets["cuda"].decision()
 print(spent[0], sum(spent))
 """
 _STOCK = "import time; t = time.perf_counter(); import numba.cuda; print(time.perf_counter() - t)"
+# Stock Numba may not compile at all, so both sides import us, and one undoes it before the timing.
 _LAUNCH = """
-import statistics, time, warnings
+import timeit, warnings
 import numba_bootstrap
 from numba import cuda
 warnings.simplefilter("ignore")
 if cuda.is_available():
     kernel, x = cuda.jit(lambda x: None)[1, 1], cuda.device_array(1)
     kernel(x)
-    times = {True: [], False: []}
-    for lap in range(40):
-        (numba_bootstrap.uninstall, numba_bootstrap.install)[lap % 2]()
-        start = time.perf_counter()
-        for _ in range(500):
-            kernel(x)
-        times[bool(lap % 2)].append((time.perf_counter() - start) / 500)
-    print(statistics.median(times[True]), statistics.median(times[False]))
+    {}
+    print(min(timeit.repeat(lambda: kernel(x), number=300, repeat=40)) / 300)
 """
 
 
@@ -83,6 +78,12 @@ def medians(rounds: int, *sides: Callable[[], list[float]]) -> list[float]:
 def show(what: str, ours: float, baseline: str, theirs: float) -> None:
     """Print one ratio."""
     print(f"{what}: {ours * 1e3:.3g} ms, {ours / theirs:.1%} of {baseline} ({theirs * 1e3:.4g} ms)")
+
+
+def launch(rounds: int) -> list[float]:
+    """The time of a launch, patched and unpatched; nothing where there is no GPU."""
+    patched, undone = _LAUNCH.format("pass"), _LAUNCH.format("numba_bootstrap.uninstall()")
+    return medians(rounds, lambda: printed(patched), lambda: printed(undone))
 
 
 def autoload(rounds: int) -> None:
@@ -114,7 +115,7 @@ def main(rounds: int) -> None:
     bare, everything, stock = medians(rounds, lambda: printed(_OURS), lambda: printed(_STOCK))
     show("import numba_bootstrap", bare, "import numba.cuda", stock)
     show("with patches, discovery and the plan", everything, "import numba.cuda", stock)
-    launches = printed(_LAUNCH)
+    launches = launch(max(rounds // 5, 1))
     if launches:
         show("a launch", launches[0], "one with the patches undone", launches[1])
     doctor, sysinfo = medians(

@@ -19,7 +19,7 @@ shims = MemoryShimWriter(f'#include "{header}"')
 bfloat = bind_cxx_struct(shims, declarations.structs[0], types.Number, PrimitiveModel)
 
 
-@cuda.jit
+@cuda.jit(link=shims.links())
 def truncate(x: Any) -> None:
     i = cuda.grid(1)
     x[i] = float32(bfloat(x[i]))

@@ -130,7 +130,7 @@ def _version(
     if kind == "nvvm":
         if os.path.basename(path) == "nvvm.dll" or len(listed) > 1:
             return _version_in_file(path)  # a copy, or one of two packages that share the file
-        if "nvidia-nvvm" in path:
+        if os.path.basename(path).startswith("libnvidia-nvvm"):
             return ()  # the driver's, which only the driver can tell
         return (listed[0] if listed else named or _version_of_root(root)) or _version_in_file(path)
     for version in listed:

@@ -21,20 +21,24 @@ def apply(cuda: Cuda) -> None:
 
     def get_supported_ccs(original: Original) -> Any:
         nvvm, listed = cuda.plan().version("nvvm"), original()
-        kept = [cc for cc in listed if not nvvm or (cc >= oldest_gpu(nvvm) and knows_gpu(nvvm, cc))]
+        kept = [cc for cc in listed if not nvvm or knows_gpu(nvvm, cc)]
         return type(listed)(kept)
 
-    def find_closest_arch(original: Original, capability: Any) -> Any:
+    def get_asm_str(original: Original, library: Any, cc: Any = None) -> Any:
         # `compile_ptx` with no `cc` asks for Numba's default, which CUDA 13 has dropped.
-        default = sys.modules["numba.core.config"].CUDA_DEFAULT_PTX_CC
-        oldest = oldest_gpu(cuda.plan().version("nvvm"))
-        return original(max(capability, oldest) if capability == default else capability)
+        if cc == sys.modules["numba.core.config"].CUDA_DEFAULT_PTX_CC:
+            cc = max(cc, oldest_gpu(cuda.plan().version("nvvm")))
+        return original(library, cc)
 
-    def patch(module: ModuleType) -> None:
-        if hasattr(module, "get_supported_ccs") and hasattr(module, "find_closest_arch"):
+    def patch_table(module: ModuleType) -> None:
+        if hasattr(module, "get_supported_ccs"):
             cuda.session.patches.wrap(module, "get_supported_ccs", get_supported_ccs)
-            cuda.session.patches.wrap(module, "find_closest_arch", find_closest_arch)
 
-    cuda.session.after(
-        f"numba.cuda.cudadrv.{'nvrtc' if cuda.target.needs_nvrtc else 'nvvm'}", patch
-    )
+    def patch_default(module: ModuleType) -> None:
+        cuda.session.patches.wrap(module.CUDACodeLibrary, "get_asm_str", get_asm_str)
+
+    if cuda.target.needs_nvrtc:  # those versions ask NVRTC for their default too
+        cuda.session.after("numba.cuda.cudadrv.nvrtc", patch_table)
+    else:
+        cuda.session.after("numba.cuda.cudadrv.nvvm", patch_table)
+        cuda.session.after("numba.cuda.codegen", patch_default)

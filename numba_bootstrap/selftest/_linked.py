@@ -82,7 +82,7 @@ def numbast(name: str, where: str) -> str:
     torch = cuda_torch()
     source = torch.from_numpy(x).cuda() if torch else cuda.to_device(x)
     out = cuda.device_array_like(x)
-    cuda.jit(kernel)[1, x.size](cuda.as_cuda_array(source), out)
+    cuda.jit(link=shims.links())(kernel)[1, x.size](cuda.as_cuda_array(source), out)
     verdict = agree(out.copy_to_host(), 2 * np.trunc(x * 256) / 256 + 0.5, 0)
     return f"fixed16 on a {'torch tensor' if torch else 'device array'}: {verdict}"
 
