@@ -275,3 +275,9 @@ def test_the_cost_grows_no_faster_than_the_number_of_paths_and_toolkits(tmp_path
 
     calls(2)  # fills the caches of `re`
     assert calls(10) <= 10 * calls(1)
+
+
+def test_a_folder_named_after_the_wheel_is_not_taken_for_the_drivers(tmp_path):
+    toolkit(tmp_path / "nvidia-nvvm-13.5", "13.5")
+    machine = host(tmp_path, environ={"CUDA_HOME": str(tmp_path / "nvidia-nvvm-13.5")})
+    assert decide(machine, Target(), Driver()).plan.pieces["nvvm"].version == (13, 5)
