@@ -42,13 +42,14 @@ def apply(cuda: Cuda) -> None:
     def get_cuda_paths(original: Original) -> Any:
         if planned("nvvm") is None:
             return original()
-        if cuda.target.search == "wheels" and all(map(cuda.plan().is_stock, _LOADED_BY_SEARCH)):
+        plan = cuda.plan()
+        if cuda.target.search == "wheels" and all(map(plan.is_stock, _LOADED_BY_SEARCH)):
             with contextlib.suppress(Exception):
                 original()  # this search loads NVRTC for the whole process, which others may need
         entry = sys.modules["numba.cuda.cuda_paths"]._env_path_tuple
         paths = {}
         for key in (*_FILES, *_FOLDERS):
-            piece = cuda.plan().pieces.get(_FOLDERS.get(key, key))
+            piece = plan.pieces.get(_FOLDERS.get(key, key))
             if piece is None:
                 paths[key] = entry("<unknown>", None)
             else:
