@@ -6,9 +6,7 @@ import pytest
 
 from .support import cache, installs, standins
 from .support.installs import Install
-from .support.programs import COMPILE, LOAD, STATUS
-
-LEND_ROW_STACK = "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)\n"
+from .support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS
 
 
 def home(cuda):

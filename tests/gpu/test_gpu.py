@@ -7,12 +7,12 @@ import pytest
 
 from ..support import cache
 from ..support.machine import IMPORT
+from ..support.programs import LEND_ROW_STACK
 from . import targets
 
 pytestmark = pytest.mark.skipif(bool(targets.why_not()), reason=targets.why_not())
 
 BOTH = pytest.mark.parametrize("target", targets.TARGETS[:2])
-LEND_ROW_STACK = "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)\n"
 SINE = """
 import json, math, numpy as np
 from numba import cuda

@@ -37,3 +37,6 @@ print(json.dumps(name.decode() if isinstance(name, bytes) else name))
 """
 
 STATUS = "\nimport json, numba_bootstrap\nprint(json.dumps(numba_bootstrap.status().to_dict()))\n"
+
+# Lets stock numba-cuda compile on a recent NumPy, so that a later fault shows.
+LEND_ROW_STACK = "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)\n"
