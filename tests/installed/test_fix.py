@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from . import matrix
-from .support import cache, installs, standins
-from .support.installs import Install
-from .support.programs import COMPILE, LOAD
+from .. import matrix
+from ..support import cache, installs, standins
+from ..support.installs import Install
+from ..support.programs import COMPILE, LOAD
 from .test_doctor import torch
 
 

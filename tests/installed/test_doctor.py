@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from .support import cache, installs, standins
-from .support.installs import Install
+from ..support import cache, installs, standins
+from ..support.installs import Install
 
 
 def doctor(python, status, *expected, **machine):

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from .support import cache, installs
-from .support.machine import IMPORT
-from .support.programs import COMPILE, LOAD, STATUS
+from ..support import cache, installs
+from ..support.machine import IMPORT
+from ..support.programs import COMPILE, LOAD, STATUS
 
 AUDIT = """
 import sys

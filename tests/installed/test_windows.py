@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from .matrix import WINDOWS_CONDA_13
-from .support import cache, standins, wine
-from .support.machine import IMPORT
-from .support.programs import COMPILE, LOAD, STATUS
+from ..matrix import WINDOWS_CONDA_13
+from ..support import cache, standins, wine
+from ..support.machine import IMPORT
+from ..support.programs import COMPILE, LOAD, STATUS
 
 BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"
 CUDA_PYTHON = {

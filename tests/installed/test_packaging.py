@@ -6,10 +6,10 @@ import tarfile
 
 import pytest
 
-from .matrix import WINDOWS_CONDA_13
-from .support import cache, installs, wine
-from .support.machine import Python
-from .support.programs import COMPILE
+from ..matrix import WINDOWS_CONDA_13
+from ..support import cache, installs, wine
+from ..support.machine import Python
+from ..support.programs import COMPILE
 
 
 @pytest.fixture(scope="module")

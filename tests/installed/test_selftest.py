@@ -8,8 +8,8 @@ import pytest
 
 from numba_bootstrap._cli.selftest import _print_tables
 
-from .support import cache, installs, standins
-from .support.machine import Python
+from ..support import cache, installs, standins
+from ..support.machine import Python
 
 
 def selftest(python, *options, **machine):

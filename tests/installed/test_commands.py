@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from .support import cache, installs, standins, wine
-from .support.machine import execute
-from .support.programs import COMPILE, LOAD
+from ..support import cache, installs, standins, wine
+from ..support.machine import execute
+from ..support.programs import COMPILE, LOAD
 
 AWKWARD = "it's $HOME & 100%PATH% `id` (ü中\u2019) \\x"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from . import matrix
-from .support.programs import LOAD
+from .. import matrix
+from ..support.programs import LOAD
 
 
 @pytest.mark.parametrize(

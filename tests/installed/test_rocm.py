@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from .support import cache, installs, standins
-from .support.machine import IMPORT, execute
-from .support.programs import STATUS
+from ..support import cache, installs, standins
+from ..support.machine import IMPORT, execute
+from ..support.programs import STATUS
 from .test_doctor import doctor, fake_package
 
 GEMM = """

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from .support import cache, installs, standins
-from .support.installs import Install
-from .support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS
+from ..support import cache, installs, standins
+from ..support.installs import Install
+from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS
 
 
 def home(cuda):

@@ -1,0 +1,133 @@
+"""What 0.1.0 released. A name may be added to the product, but none here may go or change.
+
+The files in `released` were written by 0.1.0.
+"""
+
+import inspect
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import numba_bootstrap
+
+from ..support.cache import REPO
+
+RELEASED = Path(__file__).parent / "released"
+FLAGS = {
+    "doctor": "--json --markdown --verbose -v --timeout",
+    "fix": "--yes -y --timeout",
+    "selftest": "--json --require-gpu --bench --profile --size --timeout",
+    "env": "--shell bash fish powershell cmd --build",
+    "run": "-m",
+    "enable": "",
+    "disable": "",
+}
+REPORT_KEYS = "schema version ok active backend target driver gpus libraries passed_over repairs variables findings"
+FINDING_KEYS = "level code text found fix alternative"
+VARIABLES = """NUMBA_BOOTSTRAP NUMBA_BOOTSTRAP_BACKEND NUMBA_BOOTSTRAP_TOOLKIT NUMBA_BOOTSTRAP_DEBUG CUDA_HOME
+CUDA_PATH NUMBA_CUDA_DRIVER NUMBAPRO_NVVM NUMBAPRO_LIBDEVICE NUMBA_CUDA_USE_NVIDIA_BINDING BOOTSTRAP_SET_
+ASTCANOPY_CLANG_RESOURCE_DIR ROCM_PATH ROCM_HOME DTK_HOME DTKROOT ROCMLITE_LIBRARY_PATH NUMBA_HSA_DRIVER
+HSAILBIN NUMBA_ROCM_BC_PATH NUMBA_CAPTURED_ERRORS NUMBA_HIP_LIBCLANG_FILE NO_COLOR"""
+CODES = """binding changed cuinit-failed driver driver-broken driver-missing gpu initialised-early
+internal-error invalid-setting kfd-missing kfd-permission last-resort late-import libdevice-missing
+libnvvm-missing libnvvm-refused libnvvm-unfit library llvm-too-old managed-python missing-dependency
+mixed-toolkit mlir ncu-old ncu-permission nemo nemo-check no-gpu no-nvcc no-rocm-target numba-broken
+numba-missing numbast nvjitlink-shadowed nvjitlink-too-new off partial-toolkit passed-over repair
+rocm-mismatch rocm-missing switched-off system target toolkit torch torch-build unchanged
+unknown-target variable version-skew wsl-no-gpu wsl-path"""
+REPAIRS = """assembler binding-module clang-headers driver-library driver-symbols library-search lto-off
+min-max numpy-names ptx-version redirector roc-toolchain rocmlite runtime-version"""
+STAGES = """environment, driver, libNVVM, libdevice maths, shared memory, atomics, min and max, naive GEMM,
+tiled GEMM, mma.sync GEMM, wgmma GEMM, CUDA C++, Numbast, torch, bench, ROCm device, ROCm maths,
+ROCm naive GEMM, ROCm tiled GEMM"""
+
+
+def test_the_python_interface():
+    assert {"BootstrapError", "Report", "install", "status", "uninstall"} <= {
+        *numba_bootstrap.__all__
+    }
+    assert issubclass(numba_bootstrap.BootstrapError, RuntimeError)
+    assert numba_bootstrap.BootstrapError.__module__ == "numba_bootstrap"
+    inspect.signature(numba_bootstrap.install).bind(True)
+    assert inspect.signature(numba_bootstrap.install).parameters["strict"].default is False
+    for function in (numba_bootstrap.install, numba_bootstrap.status, numba_bootstrap.uninstall):
+        inspect.signature(function).bind()
+    assert {"to_dict", "_repr_html_", "__str__"} <= vars(numba_bootstrap.Report).keys()
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_the_flags(command, python):
+    result = python("-m", "numba_bootstrap", command, "--help")
+    assert result.returncode == 0
+    assert set(FLAGS[command].split()) <= set(re.findall(r"[\w-]+", result.stdout))
+
+
+def test_the_exit_statuses_and_the_json(python, tmp_path):
+    assert python("-m", "numba_bootstrap", "--version").stdout == f"{numba_bootstrap.__version__}\n"
+    assert python("-m", "numba_bootstrap", "mend").returncode == 2
+    assert python("-m", "numba_bootstrap", "run", "-c", "raise SystemExit(5)").returncode == 5
+    result = python("-m", "numba_bootstrap", "doctor", "--json", NUMBA_BOOTSTRAP_TOOLKIT=tmp_path)
+    document = json.loads(result.stdout)
+    assert (result.returncode, document["schema"], document["ok"]) == (1, 1, False)
+    assert set(REPORT_KEYS.split()) <= document.keys()
+    assert document["target"].keys() >= {"name", "version"}
+    for finding in document["findings"]:
+        assert set(FINDING_KEYS.split()) <= finding.keys()
+        assert finding["level"] in ("ok", "note", "warning", "fault")
+    assert "libnvvm-missing" in [finding["code"] for finding in document["findings"]]
+
+
+@pytest.mark.parametrize(
+    "names", [VARIABLES, CODES, REPAIRS], ids=["variables", "codes", "repairs"]
+)
+def test_no_name_has_left_the_source(names):
+    source = "".join(file.read_text("utf-8") for file in REPO.glob("numba_bootstrap/**/*.py"))
+    assert [name for name in names.split() if f'"{name}"' not in source] == []
+
+
+def test_the_stage_names():
+    from numba_bootstrap.selftest import _stages
+
+    assert set(re.split(r",\s", STAGES)) <= _stages.STAGES.keys()
+
+
+def test_the_record_opens(python, tmp_path):
+    (record,) = RELEASED.glob("selftest-*.json")
+    (tmp_path / "numba-bootstrap").mkdir()
+    shutil.copy(record, tmp_path / "numba-bootstrap")
+    # The file's name comes from the host and the environment that it was written for.
+    program = """
+import socket, sys
+socket.gethostname, sys.prefix = lambda: "node1", "/srv/env"
+from numba_bootstrap.__main__ import main
+main(["doctor", "--timeout", "0.01"])
+"""
+    output = python("-c", program, XDG_DATA_HOME=tmp_path).stdout
+    assert f"self-test passed, {json.loads(record.read_text())['time']}" in output
+    assert (
+        "GPU: Tesla T4 -> none" in output
+        and "variable CUDA_HOME: /usr/local/cuda -> none" in output
+    )
+
+
+def test_the_autoload_file_works_and_can_be_removed(python, tmp_path):
+    site = tmp_path / "site"
+    (site / "numba").mkdir(parents=True)
+    (site / "numba/__init__.py").touch()
+    file = Path(shutil.copy(RELEASED / "numba_bootstrap_autoload.pth", site))
+    program = f"""
+import site, sys, sysconfig
+sys.path.insert(0, {str(site)!r})
+site.addsitedir({str(site)!r})
+assert "numba_bootstrap" not in sys.modules
+import numba
+assert sys.modules["numba_bootstrap"].status().to_dict()["active"]
+sysconfig.get_path = lambda name: {str(site)!r}
+from numba_bootstrap.__main__ import main
+sys.exit(main(["disable"]))
+"""
+    result = python("-c", program)
+    assert result.returncode == 0 and not file.exists(), result.output
