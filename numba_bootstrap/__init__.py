@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from . import _session
+from ._runtime import session as _session
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:
-    from ._report import Report
+    from ._core.report import Report
 
 __all__ = ["BootstrapError", "Report", "install", "status", "uninstall"]
 __version__ = "0.1.0"
@@ -24,7 +24,7 @@ def install(strict: bool = False) -> None:
     """
     session = _session.start()
     if session is not None and (strict or _session.mode() == "strict"):
-        from ._status import refusal
+        from ._doctor.status import refusal
 
         session.strict = True
         reason = refusal(session)
@@ -39,7 +39,7 @@ def uninstall() -> None:
 
 def status() -> Report:
     """Report what was found, chosen and mended, without importing Numba or starting the GPU."""
-    from ._status import report
+    from ._doctor.status import report
 
     return report(_session.current())
 
@@ -47,7 +47,7 @@ def status() -> Report:
 def __getattr__(name: str) -> object:
     if name != "Report":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ._report import Report
+    from ._core.report import Report
 
     return Report
 

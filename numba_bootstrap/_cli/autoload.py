@@ -9,8 +9,8 @@ import site
 import sys
 import sysconfig
 
-from .._terminal import say
 from . import AddParser
+from .terminal import say
 
 _NAME = "numba_bootstrap_autoload.pth"
 

@@ -6,8 +6,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from .. import _session, _status
 from .._discovery.driver import Driver
+from .._doctor import status as _status
+from .._runtime import session as _session
 from . import autoload
 
 _PREFIX = "numba-bootstrap: "

@@ -6,9 +6,9 @@ import argparse
 import json
 
 from .. import __version__
-from .._host import Host
-from .._terminal import say
+from .._core.host import Host
 from . import AddParser, add_timeout
+from .terminal import say
 
 
 def register(add_parser: AddParser) -> None:

@@ -6,9 +6,10 @@ import argparse
 import os
 import sys
 
-from .. import _backend, _session
-from .._discovery.files import ancestors, dotted
-from .._host import Host
+from .. import _backends as _backend
+from .._core.files import ancestors, dotted
+from .._core.host import Host
+from .._runtime import session as _session
 from . import AddParser
 from .shells import SHELLS
 
@@ -40,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _cuda(host: Host, build: bool, variables: dict[str, str]) -> list[str]:
     from .._discovery import cuda
-    from .._status import cuda_decision
+    from .._doctor.status import cuda_decision
 
     decision, driver = cuda_decision(_session.current(), host)
     faults = [str(decision.fault)] if decision.fault else []

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import subprocess
 
-from .._finding import Install
-from .._host import Host
-from .._terminal import mark, say
+from .._core.findings import Install
+from .._core.host import Host
 from . import AddParser, add_timeout
+from .terminal import mark, say
 
 
 def register(add_parser: AddParser) -> None:
@@ -21,7 +21,7 @@ def register(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Install until nothing is left that an install can mend: one fault may hide another."""
-    from .. import _installer
+    from .._core import installers as _installer
     from .._doctor.examine import examine
     from .._doctor.versions import VENV_ADVICE
 

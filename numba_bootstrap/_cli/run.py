@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 
-from .. import _session
+from .._runtime import session as _session
 from . import AddParser
 
 

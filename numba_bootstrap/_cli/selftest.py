@@ -9,10 +9,10 @@ import re
 import textwrap
 from typing import Any
 
-from .._host import Host, clean
-from .._report import SCHEMA
-from .._terminal import mark, say
+from .._core.host import Host, clean
+from .._core.report import SCHEMA
 from . import AddParser, add_timeout
+from .terminal import mark, say
 
 _LEVELS = {"passed": "ok", "skipped": "note", "failed": "fault"}
 _PREFIXES = {"gpu": "", "compiler": "compile ", "simulator": "simulate "}
@@ -42,7 +42,7 @@ def _size(text: str) -> str:
 
 def run(options: argparse.Namespace) -> int:
     """Run the stages, and print each as it ends."""
-    from .. import _record
+    from .._doctor import record as _record
     from ..selftest import _runner
 
     if options.size and not (options.bench or options.profile):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .._host import Host
-from .files import Version, expand, numbers
+from .._core.files import Version, expand, numbers
+from .._core.host import Host
 
 SETTING = "ASTCANOPY_CLANG_RESOURCE_DIR"
 OLDEST = (17,)  # older wrappers use `texture`, which CUDA 12 removed

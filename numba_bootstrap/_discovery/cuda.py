@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from .._finding import Finding, invalid_setting
-from .._host import Host
-from .._value import NamedTuple
-from . import files, layouts, loader, packages
-from .files import Version
+from .._core import files, loader, packages
+from .._core.files import Version
+from .._core.findings import Finding, invalid_setting
+from .._core.host import Host
+from .._core.value import NamedTuple
+from . import layouts
 from .toolkit import Piece, Scanner
 
 PIN = "NUMBA_BOOTSTRAP_TOOLKIT"

@@ -6,12 +6,13 @@ import ctypes
 import os
 from typing import Iterator
 
-from .. import _log
-from .._finding import Finding, invalid_setting
-from .._host import Host
-from .._value import NamedTuple
-from . import files, layouts, loader
-from .files import Version
+from .._core import files, loader
+from .._core import log as _log
+from .._core.files import Version
+from .._core.findings import Finding, invalid_setting
+from .._core.host import Host
+from .._core.value import NamedTuple
+from . import layouts
 
 SETTING = "NUMBA_CUDA_DRIVER"
 

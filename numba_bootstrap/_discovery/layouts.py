@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Mapping
 
-from .._value import NamedTuple
+from .._core.value import NamedTuple
 
 
 class Kind(NamedTuple):

@@ -6,9 +6,9 @@ import os
 import re
 import subprocess
 
-from .._host import Host
-from .._value import NamedTuple
-from .files import Version, expand, numbers
+from .._core.files import Version, expand, numbers
+from .._core.host import Host
+from .._core.value import NamedTuple
 
 _LINUX = {
     "ncu": (

@@ -7,11 +7,11 @@ import re
 import string
 from typing import Iterator
 
-from .. import _backend
-from .._host import Host
-from .._value import NamedTuple
-from . import files, packages
-from .files import Version, expand, numbers
+from .. import _backends as _backend
+from .._core import files, packages
+from .._core.files import Version, expand, numbers
+from .._core.host import Host
+from .._core.value import NamedTuple
 
 ROOT_SETTINGS = ("ROCM_PATH", "ROCM_HOME", "DTK_HOME", "DTKROOT")
 TOOLS = ("opt", "llc", "llvm-link", "ld.lld")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .._host import Host
-from .._value import NamedTuple
-from . import packages
-from .files import Version, numbers, read_text
+from .._core import packages
+from .._core.files import Version, numbers, read_text
+from .._core.host import Host
+from .._core.value import NamedTuple
 
 BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"
 BINDING_BY_DEFAULT = "_nvidia_binding_enabled_in_env"  # a mark in the source of such versions

@@ -7,11 +7,11 @@ import re
 from bisect import bisect_left
 from typing import Mapping
 
-from .. import _log
-from .._host import Host
-from .._value import NamedTuple
-from . import files
-from .files import Version, dotted, numbers
+from .._core import files
+from .._core import log as _log
+from .._core.files import Version, dotted, numbers
+from .._core.host import Host
+from .._core.value import NamedTuple
 from .layouts import KINDS, Layout
 
 # Pieces that come in one package with another, and so have its version.

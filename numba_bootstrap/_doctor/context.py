@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Mapping, NamedTuple
 
-from .._discovery.packages import Package
-from .._host import Host
+from .._core.host import Host
+from .._core.packages import Package
 
 
 class Context(NamedTuple):

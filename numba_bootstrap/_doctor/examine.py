@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 from typing import Any, Callable, Iterable
 
-from .. import _backend, _child, _record, _session, _status
-from .._discovery import packages
+from .. import _backends as _backend
+from .._core import child as _child
+from .._core import packages
+from .._core.findings import Finding, internal_error
+from .._core.host import Host
+from .._core.report import Report
 from .._discovery.driver import Driver, Gpu
-from .._finding import Finding, internal_error
-from .._host import Host
 from .._plan import driver_faults, verdict
-from .._report import Report
+from .._runtime import session as _session
 from . import hip, neighbours, profiler, system, versions
+from . import record as _record
+from . import status as _status
 from .context import Context
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .._discovery.files import dotted, numbers
-from .._finding import Finding
+from .._core.files import dotted, numbers
+from .._core.findings import Finding
 from .._targets.rocm import decide
 from .context import Context
 

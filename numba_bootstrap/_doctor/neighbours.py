@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import Iterator
 
+from .._core.files import dotted, expand, numbers, read_text
+from .._core.findings import Finding, Install
+from .._core.installers import with_install
 from .._discovery import clang, cuda
-from .._discovery.files import dotted, expand, numbers, read_text
 from .._discovery.target import BINDING
-from .._finding import Finding, Install
-from .._installer import with_install
 from .._targets.cuda import Decision
 from .context import Context
 

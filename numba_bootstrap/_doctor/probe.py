@@ -9,10 +9,11 @@ import warnings
 from importlib import import_module
 from typing import Any
 
-from .. import _backend, _session
-from .._child import emit
+from .. import _backends as _backend
+from .._core.child import emit
+from .._core.host import Host
 from .._discovery import driver, target
-from .._host import Host
+from .._runtime import session as _session
 
 
 def _driver_path(host: Host) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
+from .._core.files import dotted, read_text
+from .._core.findings import Finding
+from .._core.host import Host
 from .._discovery import profilers
-from .._discovery.files import dotted, read_text
-from .._finding import Finding
-from .._host import Host
 
 _FIRST_FOR_WSL = (2023,)
 _FIRST_WINDOWS_BUILD = 19044

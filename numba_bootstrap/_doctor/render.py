@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Sequence
 
-from .._finding import Finding
-from .._host import Host
-from .._report import MARKS
-from .._terminal import mark
+from .._cli.terminal import mark
+from .._core.findings import Finding
+from .._core.host import Host
+from .._core.report import MARKS
 
 _MOST_LOSERS = 3
 

@@ -6,8 +6,8 @@ import os
 import platform
 from typing import Iterator
 
+from .._core.findings import Finding
 from .._discovery.layouts import WSL_DRIVER_FOLDER
-from .._finding import Finding
 from .context import Context
 
 

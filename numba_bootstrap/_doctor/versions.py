@@ -7,9 +7,9 @@ from typing import Iterator
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from .._discovery.files import read_text
-from .._finding import Finding, Install
-from .._installer import is_system_managed, with_install
+from .._core.files import read_text
+from .._core.findings import Finding, Install
+from .._core.installers import is_system_managed, with_install
 from .context import Context
 
 VENV_ADVICE = "make a virtual environment (`python3 -m venv .venv`), and install into that"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Mapping
 
-from .._discovery.files import Version
+from .._core.files import Version
 from .._discovery.toolkit import Piece
 from .facts import ORIGINS, Facts, newest_first
 

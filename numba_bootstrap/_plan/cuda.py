@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import Mapping
 
+from .._core.files import Version, identity, same_file
+from .._core.value import NamedTuple
 from .._discovery.cuda import SETTINGS
-from .._discovery.files import Version, identity, same_file
 from .._discovery.toolkit import Piece
-from .._value import NamedTuple
 from . import companions, stock
 from .facts import ORIGINS, Facts, knows_gpu, newest_first, ptx
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .. import _backend
+from .. import _backends as _backend
+from .._core.findings import Finding
+from .._core.host import Host
 from .._discovery.driver import DriverFile
-from .._finding import Finding
-from .._host import Host
 
 FORKED = "start workers with multiprocessing's `spawn` method, or fork before using the GPU"
 _UPDATE_WINDOWS = "update NVIDIA's driver in Windows; never install a Linux driver inside WSL"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from .._core.files import Version, dotted
+from .._core.host import Host
+from .._core.value import NamedTuple
 from .._discovery.cuda import PIN, SETTINGS, Inventory
 from .._discovery.driver import Driver
-from .._discovery.files import Version, dotted
 from .._discovery.target import Target
 from .._discovery.toolkit import Piece
-from .._host import Host
-from .._value import NamedTuple
 
 # How a piece was found, best first.
 ORIGINS = (*SETTINGS, "pip", "torch", "conda", "system", "loader", "triton", "driver")

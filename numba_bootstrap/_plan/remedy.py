@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._discovery.files import Version, dotted
-from .._finding import Install
+from .._core.files import Version, dotted
+from .._core.findings import Install
 from .facts import Facts, knows_gpu
 
 # The releases that NVIDIA has published as wheels. CUDA 12.7 was a driver only.

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from typing import Callable, Iterator, Mapping
 
-from .._discovery import files, rocm
-from .._discovery.files import dotted
+from .._core import files
+from .._core.files import dotted
+from .._core.findings import Finding, Install, invalid_setting
+from .._core.host import Host
+from .._core.installers import with_install
+from .._core.value import NamedTuple
+from .._discovery import rocm
 from .._discovery.rocm import Inventory, Part, Root
-from .._finding import Finding, Install, invalid_setting
-from .._host import Host
-from .._installer import with_install
-from .._value import NamedTuple
 
 VARIABLES = {
     "hsa": "NUMBA_HSA_DRIVER",

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from .._core.files import same_file
 from .._discovery.cuda import HOMES
-from .._discovery.files import same_file
 from .._discovery.layouts import KINDS
 from .._discovery.toolkit import Piece
 from .facts import Facts

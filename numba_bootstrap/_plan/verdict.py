@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
+from .._core.files import dotted, same_file
+from .._core.findings import Finding, Install, too_late
+from .._core.host import Host
+from .._core.installers import with_install
 from .._discovery.cuda import PIN
-from .._discovery.files import dotted, same_file
 from .._discovery.target import Target
-from .._finding import Finding, Install, too_late
-from .._host import Host
-from .._installer import with_install
 from . import remedy
 from .cuda import Plan, choose
 from .driver_faults import update_driver

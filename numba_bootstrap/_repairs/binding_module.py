@@ -11,9 +11,9 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 
-from .._discovery.files import read_text
+from .._core.files import read_text
+from .._core.findings import invalid_setting
 from .._discovery.target import BINDING, BINDING_BY_DEFAULT
-from .._finding import invalid_setting
 from .._targets.cuda import Cuda
 
 

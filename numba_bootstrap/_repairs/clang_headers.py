@@ -12,10 +12,10 @@ import warnings
 from types import ModuleType
 from typing import Any, Callable
 
+from .._core.findings import invalid_setting
+from .._core.host import Host
 from .._discovery import clang
-from .._finding import invalid_setting
-from .._host import Host
-from .._session import Session
+from .._runtime.session import Session
 
 Original = Callable[..., Any]
 

@@ -11,10 +11,11 @@ import sys
 from types import ModuleType
 from typing import Any, Callable
 
-from .._discovery import driver, loader
-from .._discovery.files import same_file
-from .._finding import too_late
-from .._patches import Patches
+from .._core import loader
+from .._core.files import same_file
+from .._core.findings import too_late
+from .._discovery import driver
+from .._runtime.patches import Patches
 from .._targets.cuda import Cuda
 
 _MODULE = "numba.cuda.cudadrv.driver"

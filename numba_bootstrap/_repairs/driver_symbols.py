@@ -9,7 +9,7 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any, Callable
 
-from .._discovery.files import read_text
+from .._core.files import read_text
 from .._targets.cuda import Cuda
 
 _PLAIN = ("cuCtxGetDevice", "cuCtxSynchronize")

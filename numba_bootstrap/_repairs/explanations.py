@@ -11,8 +11,8 @@ import sys
 from types import ModuleType
 from typing import Any, Callable
 
-from .._finding import Finding
-from .._host import Host
+from .._core.findings import Finding
+from .._core.host import Host
 from .._plan import driver_faults
 from .._targets.cuda import Cuda
 

@@ -11,7 +11,7 @@ import os
 from types import ModuleType
 from typing import Any, Callable
 
-from .._discovery.files import read_text
+from .._core.files import read_text
 from .._targets.cuda import Cuda
 
 

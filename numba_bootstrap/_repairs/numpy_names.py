@@ -11,8 +11,8 @@ import sys
 import warnings
 from types import ModuleType
 
-from .._discovery.files import read_text
-from .._patches import Patches
+from .._core.files import read_text
+from .._runtime.patches import Patches
 from .._targets.cuda import Cuda
 
 

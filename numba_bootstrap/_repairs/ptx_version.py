@@ -11,7 +11,7 @@ import re
 from types import ModuleType
 from typing import Any, Callable
 
-from .._discovery.files import Version, dotted
+from .._core.files import Version, dotted
 from .._targets.cuda import Cuda
 
 Original = Callable[..., Any]

@@ -9,9 +9,9 @@ from __future__ import annotations
 import sys
 from importlib import import_module, invalidate_caches
 
+from .._core.host import Host
 from .._discovery import target
-from .._host import Host
-from .._session import Session
+from .._runtime.session import Session
 
 _REDIRECTOR = "_numba_cuda_redirector"
 

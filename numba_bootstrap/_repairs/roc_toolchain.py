@@ -16,7 +16,7 @@ from typing import Any, Callable
 
 from .._discovery.rocm import bitcode_version
 from .._plan.rocm import Plan
-from .._session import Session
+from .._runtime.session import Session
 
 Original = Callable[..., Any]
 

@@ -13,9 +13,9 @@ import sys
 from types import ModuleType
 from typing import Any, Callable
 
-from .._host import Host
+from .._core.host import Host
 from .._plan.rocm import Plan
-from .._session import Session
+from .._runtime.session import Session
 from .roc_toolchain import bitcode_files
 
 

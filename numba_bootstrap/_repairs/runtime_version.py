@@ -9,7 +9,7 @@ import sys
 from types import ModuleType
 from typing import Any, Callable
 
-from .._discovery.files import read_text
+from .._core.files import read_text
 from .._targets.cuda import Cuda
 
 Original = Callable[..., Any]

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import os
 
-from .._host import Host
-from .._session import Session
+from .._core.host import Host
+from .._runtime.session import Session
 
 _BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"
 

@@ -7,15 +7,16 @@ import sys
 from importlib import import_module
 from types import ModuleType
 
-from .. import _log
-from .._discovery import cuda, driver, loader, target
+from .._core import loader
+from .._core import log as _log
+from .._core.findings import Finding
+from .._core.host import Host
+from .._core.value import NamedTuple
+from .._discovery import cuda, driver, target
 from .._discovery.toolkit import Scanner
-from .._finding import Finding
-from .._host import Host
 from .._plan.cuda import Plan, choose
 from .._plan.facts import Facts
-from .._session import Session
-from .._value import NamedTuple
+from .._runtime.session import Session
 
 # The modules of `_repairs`, in the order in which they apply. The simulator needs the first three.
 _IMPORT_REPAIRS = ("numpy_names", "binding_module", "runtime_version")

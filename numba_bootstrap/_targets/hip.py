@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from types import ModuleType
 
-from .._host import Host
-from .._session import Session
+from .._core.host import Host
+from .._runtime.session import Session
 from . import rocm
 
 

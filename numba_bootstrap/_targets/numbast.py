@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from types import ModuleType
 
-from .._host import Host
+from .._core.host import Host
 from .._repairs import clang_headers
-from .._session import Session
+from .._runtime.session import Session
 
 
 def attach(session: Session, host: Host, module: ModuleType, late: bool) -> None:

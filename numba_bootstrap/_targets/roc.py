@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from types import ModuleType
 
-from .._discovery.files import read_text
-from .._finding import Finding, too_late
-from .._host import Host
+from .._core.files import read_text
+from .._core.findings import Finding, too_late
+from .._core.host import Host
 from .._repairs import roc_toolchain, rocmlite
-from .._session import Session
+from .._runtime.session import Session
 from . import rocm
 
 _MARKS = {

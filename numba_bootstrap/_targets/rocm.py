@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import Any, Iterable
 
+from .._core.files import dotted
+from .._core.findings import Finding
+from .._core.host import Host
 from .._discovery import rocm
-from .._discovery.files import dotted
-from .._finding import Finding
-from .._host import Host
 from .._plan.rocm import LABELS, Plan, choose
-from .._session import Session
+from .._runtime.session import Session
 
 
 def decide(host: Host) -> tuple[rocm.Inventory, Plan]:

@@ -9,7 +9,7 @@ from typing import Any, Sequence
 from numba import cuda, typeof
 from numba.cuda import dispatcher
 
-from .._patches import Patches
+from .._runtime.patches import Patches
 
 
 def to_ptx(kernel: Any, args: Sequence[Any], capability: tuple[Any, ...] = (8, 0)) -> str:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import ctypes
 import os
 
-from .. import _libraries, _session, _status
-from .._discovery.files import expand
-from .._host import Host
+from .. import _libraries
+from .._core.files import expand
+from .._core.host import Host
+from .._doctor import status as _status
+from .._runtime import session as _session
 from ._kernels import Array, Launch
 from ._kernels.host import pointer
 

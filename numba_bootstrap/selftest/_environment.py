@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import _backend, status
-from .._discovery.files import dotted
-from .._host import Host
+from .. import _backends as _backend
+from .. import status
+from .._core.files import dotted
+from .._core.host import Host
 from ._stages import Skip
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Tuple
 import numpy as np
 from numba import cuda
 
-from .._discovery.files import dotted
+from .._core.files import dotted
 from ._compare import agree
 from ._kernels import Launch
 from ._stages import RUNGS, Skip

@@ -10,11 +10,11 @@ import tempfile
 import time
 from typing import Any, Sequence
 
-from .. import _child
+from .._core import child as _child
+from .._core.files import dotted
+from .._core.host import Host
 from .._discovery import profilers
-from .._discovery.files import dotted
 from .._doctor.profiler import check, counters_cure
-from .._host import Host
 
 # Our name for a counter, ncu's, and the factor from its base unit to ours.
 _METRICS = (

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import _backend, status
-from .._host import Host
+from .. import _backends as _backend
+from .. import status
+from .._core.host import Host
 from ._compare import agree
 from ._stages import ROCM, Skip
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 from typing import Any, Dict, Iterator, Sequence
 
-from .. import _backend, _child
-from .._host import Host
+from .. import _backends as _backend
+from .._core import child as _child
+from .._core.host import Host
 from . import _stages
 
 Result = Dict[str, Any]

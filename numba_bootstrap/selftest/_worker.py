@@ -8,7 +8,7 @@ import warnings
 from importlib import import_module
 from typing import Any
 
-from .._child import emit
+from .._core.child import emit
 from ._stages import STAGES, Skip
 
 

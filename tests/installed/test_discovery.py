@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from numba_bootstrap._core.host import Host
 from numba_bootstrap._discovery import driver
 from numba_bootstrap._discovery.driver import Driver, Gpu
 from numba_bootstrap._discovery.target import Target
-from numba_bootstrap._host import Host
 from numba_bootstrap._targets import rocm
 from numba_bootstrap._targets.cuda import decide
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 import copy
 from typing import Any
 
-from . import __version__, _backend
-from ._discovery import driver, target
-from ._discovery.files import dotted
-from ._discovery.toolkit import Piece
-from ._finding import Finding, Install, internal_error
-from ._host import Host
-from ._installer import with_install
-from ._plan import driver_faults
-from ._report import Report
-from ._session import Session
-from ._targets import cuda
+from .. import __version__
+from .. import _backends as _backend
+from .._core.files import dotted
+from .._core.findings import Finding, Install, internal_error
+from .._core.host import Host
+from .._core.installers import with_install
+from .._core.report import Report
+from .._discovery import driver, target
+from .._discovery.toolkit import Piece
+from .._plan import driver_faults
+from .._runtime.session import Session
+from .._targets import cuda
 
 _NOTHING: dict[str, Any] = {
     "backend": "none",
@@ -33,7 +34,7 @@ def report(session: Session | None, answer: driver.Driver | None = None) -> Repo
     host = Host.current()
     try:
         if _backend.wants_rocm(host):
-            from ._targets.rocm import describe
+            from .._targets.rocm import describe
 
             facts, findings = describe(host)
         else:

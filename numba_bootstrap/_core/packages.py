@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from .._host import Host
-from .._value import NamedTuple
 from .files import Version, listdir, numbers, read_text
+from .host import Host
+from .value import NamedTuple
 
 
 class Package(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ._report import MARKS
+from .._core.report import MARKS
 
 _PLAIN = str.maketrans({"✓": "+", "·": "-", "✗": "x", "█": "#", "³": "^3", "×": "x"})  # noqa: RUF001
 _COLOURS = {"ok": 32, "note": 36, "warning": 33, "fault": 31}

@@ -7,8 +7,8 @@ import re
 import struct
 from typing import Tuple
 
-from .. import _log
-from .._host import Host
+from . import log as _log
+from .host import Host
 
 Version = Tuple[int, ...]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterable, Mapping
 
-from ._finding import Finding
+from .findings import Finding
 
 SCHEMA = 1
 MARKS = {"ok": "✓", "note": "·", "warning": "!", "fault": "✗"}
@@ -27,7 +27,7 @@ class Report:
         }
 
     def __str__(self) -> str:
-        from ._terminal import printable
+        from .._cli.terminal import printable
 
         return printable("\n".join(f"{MARKS[f.level]} {f}" for f in self._findings))
 

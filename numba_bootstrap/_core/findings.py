@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import warnings
 
-from ._host import Host
-from ._value import NamedTuple
+from .host import Host
+from .value import NamedTuple
 
 
 class Install(NamedTuple):
@@ -45,9 +45,9 @@ class Finding(NamedTuple):
     def warn(self) -> None:
         """Issue the finding as a warning, which never becomes an exception in the user's code."""
         try:
-            warnings.warn_explicit(f"numba_bootstrap: {self}", RuntimeWarning, __package__, 0)
+            warnings.warn_explicit(f"numba_bootstrap: {self}", RuntimeWarning, "numba_bootstrap", 0)
         except RuntimeWarning as warning:
-            warnings.showwarning(warning, RuntimeWarning, __package__, 0)
+            warnings.showwarning(warning, RuntimeWarning, "numba_bootstrap", 0)
 
 
 def invalid_setting(host: Host, name: str, why: str, meant: str = "") -> Finding:

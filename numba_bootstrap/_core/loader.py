@@ -7,8 +7,8 @@ import functools
 import os
 import struct
 
-from .._host import Host
 from .files import read
+from .host import Host
 
 _CACHE_MAGIC = b"glibc-ld.so.cache1.1"
 

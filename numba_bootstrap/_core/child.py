@@ -26,7 +26,7 @@ class Lost(Exception):
 def command(module: str, *args: str) -> list[str]:
     """This interpreter, with its flags, running one of our modules."""
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
-    return [sys.executable, *flags, "-m", f"{__package__}.{module}", *args]
+    return [sys.executable, *flags, "-m", f"numba_bootstrap.{module}", *args]
 
 
 def emit(**event: Any) -> None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ._discovery import packages
-from ._discovery.files import listdir, read_text
-from ._finding import Finding, Install
-from ._host import Host
+from . import packages
+from .files import listdir, read_text
+from .findings import Finding, Install
+from .host import Host
 
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:+@")
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _backend, _log
-from ._hook import ImportHook
-from ._host import Host, clean
-from ._patches import Patches
-from ._variables import Variables
+from .. import _backends as _backend
+from .._core import log as _log
+from .._core.host import Host, clean
+from .hook import ImportHook
+from .patches import Patches
+from .variables import Variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, TypeVar
 
-    from ._finding import Finding
+    from .._core.findings import Finding
 
     T = TypeVar("T")
 
@@ -61,7 +62,7 @@ class Session:
         try:
             return action(*args)
         except Exception as error:
-            from ._finding import internal_error
+            from .._core.findings import internal_error
 
             self.record([internal_error(error)])
             return None
@@ -93,7 +94,7 @@ class Session:
 
     def check_settings(self, host: Host) -> None:
         """Record those of our own settings that have no meaning."""
-        from ._finding import invalid_setting
+        from .._core.findings import invalid_setting
 
         self.record(
             invalid_setting(host, name, f"it takes one of {', '.join(valid)}")
@@ -116,16 +117,16 @@ class Session:
     def _set_variables(self, host: Host) -> None:
         self.variables.drop_inherited()
         if _backend.wants_rocm(host):
-            from ._targets.rocm import set_variables
+            from .._targets.rocm import set_variables
 
             set_variables(self, Host.current())
         elif host.windows and "numba.cuda" not in sys.modules:
-            from ._repairs.windows_binding import apply
+            from .._repairs.windows_binding import apply
 
             apply(self, Host.current())
 
     def _choose_cuda_target(self) -> None:
-        from ._repairs.redirector import apply
+        from .._repairs.redirector import apply
 
         apply(self, Host.current())
 
@@ -135,7 +136,7 @@ class Session:
             return
         self.targets[adapter] = None
         self._loaded = True
-        name = f"{__package__}._targets.{adapter}"
+        name = f"numba_bootstrap._targets.{adapter}"
         __import__(name)
         host = Host.current()
         self.check_settings(host)
@@ -182,6 +183,6 @@ def started_as_command() -> bool:
     frame: Any = sys._getframe()
     while frame is not None:
         if frame.f_code.co_name == "_run_module_as_main":
-            return bool(frame.f_locals["mod_name"].partition(".")[0] == __package__)
+            return bool(frame.f_locals["mod_name"].partition(".")[0] == "numba_bootstrap")
         frame = frame.f_back
     return False

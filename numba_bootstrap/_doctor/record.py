@@ -15,10 +15,10 @@ import tempfile
 import time
 from typing import Any, Mapping
 
-from ._discovery import packages
-from ._finding import Finding
-from ._host import Host
-from ._variables import MARK
+from .._core import packages
+from .._core.findings import Finding
+from .._core.host import Host
+from .._runtime.variables import MARK
 
 _FORMAT = 1
 _PACKAGES = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ._host import Host
+from ._core.host import Host
 
 BACKENDS = ("cuda", "rocm")
 _ROCM_VARIABLES = ("ROCM_PATH", "ROCM_HOME", "DTK_HOME", "DTKROOT", "ROCMLITE_LIBRARY_PATH")

@@ -1,0 +1,1 @@
+"""What knows no GPU: the host, files, packages, findings, the report and installers."""
