@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .._discovery.driver import Driver
+from .._cuda.discovery.driver import Driver
 from .._doctor import status as _status
 from .._runtime import session as _session
 from . import autoload

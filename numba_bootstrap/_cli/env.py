@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _cuda(host: Host, build: bool, variables: dict[str, str]) -> list[str]:
-    from .._discovery import cuda
+    from .._cuda.discovery import inventory as cuda
     from .._doctor.status import cuda_decision
 
     decision, driver = cuda_decision(_session.current(), host)
@@ -83,7 +83,7 @@ def _cuda(host: Host, build: bool, variables: dict[str, str]) -> list[str]:
 
 
 def _rocm(host: Host, build: bool, variables: dict[str, str]) -> list[str]:
-    from .._targets.rocm import decide
+    from .._rocm.backend import decide
 
     found, plan = decide(host)
     variables.update(plan.variables)

@@ -11,12 +11,16 @@ from .._core import packages
 from .._core.findings import Finding, internal_error
 from .._core.host import Host
 from .._core.report import Report
-from .._discovery.driver import Driver, Gpu
-from .._plan import driver_faults, verdict
+from .._cuda.checks import profiler
+from .._cuda.checks import wsl as system
+from .._cuda.discovery.driver import Driver, Gpu
+from .._cuda.plan import driver_faults, verdict
+from .._neighbours import torch as neighbours
+from .._rocm.checks import hip_versions as hip
 from .._runtime import session as _session
-from . import hip, neighbours, profiler, system, versions
 from . import record as _record
 from . import status as _status
+from . import versions
 from .context import Context
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from .. import _backends as _backend
 from .._core.child import emit
 from .._core.host import Host
-from .._discovery import driver, target
+from .._cuda.discovery import driver, target
 from .._runtime import session as _session
 
 

@@ -12,11 +12,11 @@ from .._core.findings import Finding, Install, internal_error
 from .._core.host import Host
 from .._core.installers import with_install
 from .._core.report import Report
-from .._discovery import driver, target
-from .._discovery.toolkit import Piece
-from .._plan import driver_faults
+from .._cuda import attachment as cuda
+from .._cuda.discovery import driver, target
+from .._cuda.discovery.toolkit import Piece
+from .._cuda.plan import driver_faults
 from .._runtime.session import Session
-from .._targets import cuda
 
 _NOTHING: dict[str, Any] = {
     "backend": "none",
@@ -34,7 +34,7 @@ def report(session: Session | None, answer: driver.Driver | None = None) -> Repo
     host = Host.current()
     try:
         if _backend.wants_rocm(host):
-            from .._targets.rocm import describe
+            from .._rocm.backend import describe
 
             facts, findings = describe(host)
         else:
@@ -73,7 +73,7 @@ def cuda_decision(
     session: Session | None, host: Host, answer: driver.Driver | None = None
 ) -> tuple[cuda.Decision, driver.DriverFile]:
     """The decision in force, or the one that will be made when the target loads."""
-    adapter: cuda.Cuda | None = session.targets.get("cuda") if session else None
+    adapter: cuda.Cuda | None = session.targets.get("_cuda.attachment") if session else None
     decision = adapter.decision() if adapter else None
     if adapter and decision:
         return decision, adapter.driver

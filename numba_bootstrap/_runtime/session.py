@@ -27,10 +27,10 @@ if TYPE_CHECKING:
 
 # The module whose import wakes us, and the adapter in `_targets` that then takes over.
 _TARGETS = {
-    "numba.cuda": "cuda",
-    "numba.roc": "roc",
-    "numba.hip": "hip",
-    "ast_canopy.api": "numbast",
+    "numba.cuda": "_cuda.attachment",
+    "numba.roc": "_rocm.targets.roc",
+    "numba.hip": "_rocm.targets.hip",
+    "ast_canopy.api": "_neighbours.numbast",
 }
 _NO = ("off", "0", "false", "no")
 _YES = ("on", "1", "true", "yes")
@@ -108,7 +108,7 @@ class Session:
         self.hook.finding["numba.cuda"] = lambda: self.guard(self._choose_cuda_target)
         chosen = host.get("NUMBA_BOOTSTRAP_BACKEND").lower()
         for name, adapter in _TARGETS.items():
-            if chosen in _backend.BACKENDS and (chosen == "rocm") != (adapter in ("roc", "hip")):
+            if chosen in _backend.BACKENDS and (chosen == "rocm") != ("_rocm" in adapter):
                 continue
             self.before(name, self._attach)
             if sys.modules.get(name) is not None:
@@ -117,16 +117,16 @@ class Session:
     def _set_variables(self, host: Host) -> None:
         self.variables.drop_inherited()
         if _backend.wants_rocm(host):
-            from .._targets.rocm import set_variables
+            from .._rocm.backend import set_variables
 
             set_variables(self, Host.current())
         elif host.windows and "numba.cuda" not in sys.modules:
-            from .._repairs.windows_binding import apply
+            from .._cuda.repairs.windows_binding import apply
 
             apply(self, Host.current())
 
     def _choose_cuda_target(self) -> None:
-        from .._repairs.redirector import apply
+        from .._cuda.repairs.redirector import apply
 
         apply(self, Host.current())
 
@@ -136,7 +136,7 @@ class Session:
             return
         self.targets[adapter] = None
         self._loaded = True
-        name = f"numba_bootstrap._targets.{adapter}"
+        name = f"numba_bootstrap.{adapter}"
         __import__(name)
         host = Host.current()
         self.check_settings(host)

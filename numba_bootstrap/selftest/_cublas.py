@@ -5,9 +5,9 @@ from __future__ import annotations
 import ctypes
 import os
 
-from .. import _libraries
 from .._core.files import expand
 from .._core.host import Host
+from .._cuda import libraries as _libraries
 from .._doctor import status as _status
 from .._runtime import session as _session
 from ._kernels import Array, Launch

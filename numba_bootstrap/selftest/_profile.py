@@ -13,8 +13,8 @@ from typing import Any, Sequence
 from .._core import child as _child
 from .._core.files import dotted
 from .._core.host import Host
-from .._discovery import profilers
-from .._doctor.profiler import check, counters_cure
+from .._cuda.checks.profiler import check, counters_cure
+from .._cuda.discovery import profilers
 
 # Our name for a counter, ncu's, and the factor from its base unit to ours.
 _METRICS = (

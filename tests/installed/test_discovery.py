@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from numba_bootstrap._core.host import Host
-from numba_bootstrap._discovery import driver
-from numba_bootstrap._discovery.driver import Driver, Gpu
-from numba_bootstrap._discovery.target import Target
-from numba_bootstrap._targets import rocm
-from numba_bootstrap._targets.cuda import decide
+from numba_bootstrap._cuda.attachment import decide
+from numba_bootstrap._cuda.discovery import driver
+from numba_bootstrap._cuda.discovery.driver import Driver, Gpu
+from numba_bootstrap._cuda.discovery.target import Target
+from numba_bootstrap._rocm import backend as rocm
 
 MACHINES = {"x86_64": 62, "aarch64": 183}
 

@@ -1,0 +1,1 @@
+"""A file for each thing that only `doctor` looks at."""

@@ -1,0 +1,184 @@
+"""Reading one CUDA toolkit from disk: its pieces, and their versions without loading them."""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_left
+from typing import Mapping
+
+from ..._core import files
+from ..._core import log as _log
+from ..._core.files import Version, dotted, numbers
+from ..._core.host import Host
+from ..._core.value import NamedTuple
+from .layouts import KINDS, Layout
+
+# Pieces that come in one package with another, and so have its version.
+_SHIPPED_WITH = {
+    "libdevice": "nvvm",
+    "builtins": "nvrtc",
+    "cudadevrt": "cudart",
+    "headers": "cudart",
+}
+_RELEASE_MARK = b"Cuda compilation tools, release "
+
+
+class Piece(NamedTuple):
+    """One file of a toolkit. `version` is CUDA's (major, minor), or as much of it as is known."""
+
+    kind: str
+    path: str
+    version: Version
+    origin: str
+    root: str
+    defect: str = ""
+
+    @property
+    def name(self) -> str:
+        """As in "libNVVM 12.4"."""
+        return f"{KINDS[self.kind].label} {dotted(self.version)}"
+
+    @property
+    def where(self) -> str:
+        """The path, and how it was found."""
+        return f"{self.path} ({self.origin})"
+
+
+class Scanner:
+    """Reads toolkits: each only once, however many ways lead to it."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._listings: dict[str, list[str]] = {}
+        self._scanned: dict[tuple[str, int, bool], list[Piece]] = {}
+        self._folders: dict[tuple[str, str], list[str]] = {}
+
+    def scan(
+        self, root: str, layout: Layout, origin: str, packages: Mapping[str, str] | None = None
+    ) -> list[Piece]:
+        """The pieces below `root`. `packages` has the versions of the packages installed there."""
+        _log.debug("looked for a toolkit in %s (%s)", root, origin)
+        if not os.path.isdir(root):
+            return []
+        key = (os.path.realpath(root), id(layout), bool(packages))
+        if key not in self._scanned:
+            self._scanned[key] = self._read(root, layout, packages)
+        return [
+            piece._replace(path=root + piece.path[len(piece.root) :], origin=origin, root=root)
+            for piece in self._scanned[key]
+        ]
+
+    def _read(self, root: str, layout: Layout, packages: Mapping[str, str] | None) -> list[Piece]:
+        found = [(kind, *file) for kind in KINDS for file in self._find(root, layout, kind)]
+        paths = {kind: path for kind, path, defect in reversed(found) if not defect}
+        versions: dict[str, Version] = {}
+        pieces = []
+        for kind, path, defect in found:
+            owner = _SHIPPED_WITH.get(kind, kind)
+            version = versions.get(owner, ()) if owner != kind else ()
+            if not version and not defect:
+                listed = [(packages or {}).get(name, "") for name in layout.packages.get(owner, ())]
+                version = _version(kind, path, root, [numbers(v)[:2] for v in listed if v], paths)
+                versions.setdefault(kind, version)
+            pieces.append(Piece(kind, path, version, "", root, defect))
+        return pieces
+
+    def _find(self, root: str, layout: Layout, kind: str) -> list[tuple[str, str]]:
+        """The usable files of a kind in the first folder that has any; else the unusable ones."""
+        spec = KINDS[kind]
+        patterns = layout.names.get(kind, spec.windows if self._host.windows else spec.linux)
+        unusable = []
+        for place in layout.folders.get(kind, layout.libraries):
+            if "bin" in place and not self._host.windows:
+                continue
+            if (root, place) not in self._folders:
+                pattern = place.format(machine=self._host.machine)
+                self._folders[root, place] = files.expand(root, pattern)
+            for folder in self._folders[root, place]:
+                usable: dict[str, str] = {}
+                for path in (p for pattern in patterns for p in self._match(folder, pattern)):
+                    real = files.followed(path)
+                    defect = "" if real in usable else files.defect(self._host, path, spec.library)
+                    if defect:
+                        unusable.append((path, defect))
+                    else:
+                        usable.setdefault(real, path)
+                if usable:
+                    return [(path, "") for path in usable.values()]
+        return unusable[:1]
+
+    def _match(self, folder: str, pattern: str) -> list[str]:
+        start, star, end = pattern.partition("*")
+        if not star:
+            path = os.path.join(folder, pattern)
+            return [path] if os.path.lexists(path) else []
+        if folder not in self._listings:
+            self._listings[folder] = files.listdir(folder)
+        names = self._listings[folder]
+        near = names[bisect_left(names, start) : bisect_left(names, start + ":")]  # digits follow
+        matches = [name for name in near if name[len(start) :][:1].isdigit() and name.endswith(end)]
+        matches.sort(key=lambda name: numbers(name[len(start) :]), reverse=True)
+        return [os.path.join(folder, name) for name in matches]
+
+
+def _version(
+    kind: str, path: str, root: str, listed: list[Version], siblings: Mapping[str, str]
+) -> Version:
+    """A piece's version, from the cheapest source that can be trusted."""
+    named = _version_in_name(path)
+    if kind == "nvvm":
+        if os.path.basename(path) == "nvvm.dll" or len(listed) > 1:
+            return _version_in_file(path)  # a copy, or one of two packages that share the file
+        if os.path.basename(path).startswith("libnvidia-nvvm"):
+            return ()  # the driver's, which only the driver can tell
+        return (listed[0] if listed else named or _version_of_root(root)) or _version_in_file(path)
+    for version in listed:
+        if not named or version[0] == named[0]:
+            return version
+    if kind == "libdevice":
+        return ()
+    if len(named) == 2:
+        return named
+    beside = _version_in_name(siblings.get("builtins", "")) if kind == "nvrtc" else ()
+    hints = (beside, _version_of_root(root))
+    return next((hint for hint in hints if hint and named in ((), hint[:1])), named)
+
+
+def _version_in_name(path: str) -> Version:
+    """What a library's file name proves: (12, 4) for libcudart.so.12.4.127, (11,) for .so.11.0."""
+    name = os.path.basename(files.followed(path))
+    if name.endswith(".dll"):
+        digits = name[:-4].partition("_")[2].partition("_")[0]
+        version = numbers(f"{digits[:2]}.{digits[2:]}")
+    else:
+        version = numbers(name.partition(".so")[2])
+    if not version or not 9 <= version[0] < 40:  # libNVVM's own number is 4, or 40
+        return ()
+    exact = len(version) > 2 or "builtins" in name
+    return version[:2] if exact and "cublas" not in name else version[:1]
+
+
+def _version_of_root(root: str) -> Version:
+    """What NVIDIA's installer recorded: in version.json, or in the folder's name."""
+    record = files.read_text(root, "version.json")
+    if record:
+        match = re.search(r'"version"\s*:\s*"([0-9]+\.[0-9]+)', record)
+        if match:
+            return numbers(match.group(1))
+    name = os.path.basename(files.followed(root))
+    version = numbers(name)[:2] if name.startswith(("cuda-", "v")) else ()
+    return version if len(version) == 2 and 9 <= version[0] < 40 else ()
+
+
+def _version_in_file(path: str) -> Version:
+    """The release that libNVVM writes into its PTX. It lies in the last fifth of the file."""
+    import mmap
+
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            start = data.rfind(_RELEASE_MARK)
+            text = data[start : start + 48].decode("latin-1") if start >= 0 else ""
+    except (OSError, ValueError):
+        return ()
+    return numbers(text)[:2]

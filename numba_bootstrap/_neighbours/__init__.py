@@ -1,0 +1,1 @@
+"""Packages that use the GPU targets."""

@@ -1,0 +1,1 @@
+"""AMD's and Hygon's GPUs."""
