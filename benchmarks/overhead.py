@@ -26,7 +26,7 @@ import time
 start = time.perf_counter()
 import numba_bootstrap
 spent = [time.perf_counter() - start, 0]
-from numba_bootstrap import _session
+from numba_bootstrap._runtime import session as _session
 guard, depth = _session.Session.guard, []
 
 def timed(*args):
@@ -39,7 +39,7 @@ def timed(*args):
 
 _session.Session.guard = timed
 import numba.cuda
-_session.current().targets["cuda"].decision()
+_session.current().attached["numba.cuda"].decision()
 print(spent[0], sum(spent))
 """
 _STOCK = "import time; t = time.perf_counter(); import numba.cuda; print(time.perf_counter() - t)"
@@ -127,7 +127,7 @@ def main(rounds: int) -> None:
     autoload(20 * rounds)
 
 
-PYTHON = [sys.executable, *["-S"] * sys.flags.no_site]
+PYTHON = [sys.executable, "-S"] if sys.flags.no_site else [sys.executable]
 
 if __name__ == "__main__":
     main(int(sys.argv[1]) if sys.argv[1:] else 15)

@@ -17,7 +17,7 @@ WATCH = [
 ]
 
 if __name__ == "__main__":
-    python = [sys.executable, *["-S"] * sys.flags.no_site]
+    python = [sys.executable, "-S"] if sys.flags.no_site else [sys.executable]
     with subprocess.Popen(WATCH, stdout=subprocess.PIPE, text=True) as watcher:
         start = time.perf_counter()
         command = [*python, "-m", "numba_bootstrap.selftest", "--require-gpu"]

@@ -1,4 +1,4 @@
-{% set found = load_file_regex(load_file="numba_bootstrap/__init__.py", regex_pattern='__version__ = "(.+)"') %}
+{% set found = load_file_regex(load_file="numba_bootstrap/_core/__init__.py", regex_pattern='VERSION = "(.+)"') %}
 
 package:
   name: numba-bootstrap

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import _backends, _core
 from ._runtime import session as _session
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
     from ._core.report import Report
 
 __all__ = ["BootstrapError", "Report", "install", "status", "uninstall"]
-__version__ = "0.1.0"
+__version__ = _core.VERSION
 
 
 class BootstrapError(RuntimeError):
@@ -22,7 +23,7 @@ def install(strict: bool = False) -> None:
     With `strict`, look at the machine now, refuse last resorts, and raise `BootstrapError`
     where the GPU cannot work.
     """
-    session = _session.start()
+    session = _session.start(_backends.watch)
     if session is not None and (strict or _session.mode() == "strict"):
         from ._doctor.status import refusal
 

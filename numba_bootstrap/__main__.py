@@ -7,8 +7,8 @@ import os
 import sys
 from typing import Sequence
 
-from . import __version__
 from ._cli import autoload, doctor, env, fix, run, selftest
+from ._core import VERSION
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,17 +16,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="numba-bootstrap", description="Make Numba's GPU targets work with what is installed."
     )
-    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in (doctor, fix, selftest, env, run, autoload):
         module.register(commands.add_parser)
     arguments = sys.argv[1:] if argv is None else list(argv)
     # Everything after `run` belongs to the program, options included.
-    passed_on = (
-        arguments[1:]
-        if arguments[:1] == ["run"] and arguments[1:2] not in (["-h"], ["--help"])
-        else []
-    )
+    runs = arguments[:1] == ["run"] and arguments[1:2] not in (["-h"], ["--help"])
+    passed_on = arguments[1:] if runs else []
     options = parser.parse_args(arguments[:1] if passed_on else arguments)
     options.program = passed_on
     try:

@@ -1,7 +1,5 @@
 """One module for each command. `register` adds its parser, whose `command` runs it."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Callable
 

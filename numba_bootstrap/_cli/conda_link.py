@@ -6,9 +6,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from .._cuda.discovery.driver import Driver
-from .._doctor import status as _status
-from .._runtime import session as _session
+from .._core.findings import Level
+from .._core.host import Host
+from .._core.report import LIBRARY
+from .._doctor import status
+from .._runtime import session
+from .._runtime.backend import Heard
 from . import autoload
 
 _PREFIX = "numba-bootstrap: "
@@ -16,10 +19,9 @@ _PREFIX = "numba-bootstrap: "
 
 def _diagnosis() -> list[str]:
     """From files alone: an install must not wait for a driver, which may hang."""
-    findings = _status.report(_session.current(), Driver())._findings
-    toolkit = [finding.text for finding in findings if finding.code == "library"][:1]
-    about_toolkit = ("libnvvm", "libdevice", "partial", "rocm", "no-rocm")
-    faults = [f for f in findings if f.level == "fault" and f.code.startswith(about_toolkit)]
+    findings = status.describe(session.current(), Host.current(), Heard()).findings
+    toolkit = [finding.text for finding in findings if finding.code == LIBRARY][:1]
+    faults = [finding for finding in findings if finding.level == Level.FAULT and finding.install]
     lines = [line for fault in faults for line in str(fault).splitlines()] or toolkit
     return [*lines, "`numba-bootstrap doctor` checks the driver too, and `fix` mends."]
 

@@ -1,11 +1,8 @@
 """`doctor`: what is installed, what is wrong, and the cure."""
 
-from __future__ import annotations
-
 import argparse
 import json
 
-from .. import __version__
 from .._core.host import Host
 from . import AddParser, add_timeout
 from .terminal import say
@@ -24,13 +21,14 @@ def register(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Examine, and print."""
-    from .._doctor import examine, render
+    from .._doctor import examine
+    from . import render
 
     report = examine.examine(options.timeout)
     if options.json:
         print(json.dumps(report.to_dict(), indent=2))
     elif options.markdown:
-        say(render.markdown(report._findings, Host.current(), __version__))
+        say(render.markdown(report._findings, Host.current()))
     else:
-        say(render.screen(report._findings, options.verbose))
+        say(render.screen(report, options.verbose))
     return 0 if report.to_dict()["ok"] else 1

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import subprocess
 
-from .._core.findings import Install
+from .._core.faults import LAST_RESORT
+from .._core.findings import Install, Level
 from .._core.host import Host
 from . import AddParser, add_timeout
 from .terminal import mark, say
@@ -21,31 +22,27 @@ def register(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Install until nothing is left that an install can mend: one fault may hide another."""
-    from .._core import installers as _installer
+    from .._core import installers
     from .._doctor.examine import examine
-    from .._doctor.versions import VENV_ADVICE
+    from .._doctor.versions import MANAGED_PYTHON
 
     host = Host.current()
     tried: list[list[str]] = []
     while True:
         findings = examine(options.timeout)._findings
-        wrong = [f for f in findings if f.level == "fault" or f.code == "last-resort"]
+        wrong = [f for f in findings if f.level == Level.FAULT or f.is_a(LAST_RESORT)]
         for finding in (f for f in findings if f in wrong or f.install):
             say(f"{mark(finding.level)} {finding._replace(fix='') if finding.install else finding}")
         installs = [finding.install for finding in findings if finding.install]
         wanted = Install(*(tuple(dict.fromkeys(sum(specs, ()))) for specs in zip(*installs)))
-        command = _installer.command(host, wanted)
+        command = installers.command(host, wanted)
         if not command or command in tried or len(tried) == 3:
-            sound = "Mended." if tried else "Nothing to mend."
-            say(
-                "No install can mend this; see the cure above."
-                if wrong
-                else f"{mark('ok')} {sound}"
-            )
+            sound = f"{mark(Level.OK)} {'Mended.' if tried else 'Nothing to mend.'}"
+            say("No install can mend this; see the cure above." if wrong else sound)
             return 1 if wrong else 0
-        say(f"\n  {_installer.typed(host, command)}\n")
-        if _installer.is_system_managed(host):
-            say(f"Not run: this Python belongs to the system. Instead, {VENV_ADVICE}.")
+        say(f"\n  {installers.typed(host, command)}\n")
+        if installers.is_system_managed(host):
+            say(f"Not run: this Python belongs to the system. Instead, {MANAGED_PYTHON.cure}.")
             return 1
         if not options.yes and not _agrees():
             say("Nothing was changed. Pass --yes to run it without being asked.")
@@ -54,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         try:
             subprocess.run(command, check=True)
         except (OSError, subprocess.CalledProcessError) as error:
-            say(f"{mark('fault')} The install failed: {error}")
+            say(f"{mark(Level.FAULT)} The install failed: {error}")
             return 1
 
 

@@ -1,14 +1,12 @@
 """`run`: an unmodified program, with the import made for it and for its workers."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import signal
 import subprocess
 import sys
 
-from .._runtime import session as _session
+from .._runtime import session
 from . import AddParser
 
 
@@ -23,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
     """Become the program, so that its arguments, status and signals are its own."""
     if not options.program:
         options.error("name a script, or a module with -m")
-    _session.stop()  # the program decides for itself
+    session.stop()  # the program decides for itself
     startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
     path = os.pathsep.join(filter(None, (startup, os.environ.get("PYTHONPATH"))))
     environ = {**os.environ, "PYTHONPATH": path}

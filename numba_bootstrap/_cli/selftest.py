@@ -9,13 +9,15 @@ import re
 import textwrap
 from typing import Any
 
+from .._core.findings import Level
 from .._core.host import Host, clean
 from .._core.report import SCHEMA
+from ..selftest._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SKIPPED
 from . import AddParser, add_timeout
 from .terminal import mark, say
 
-_LEVELS = {"passed": "ok", "skipped": "note", "failed": "fault"}
-_PREFIXES = {"gpu": "", "compiler": "compile ", "simulator": "simulate "}
+_LEVELS = {PASSED: Level.OK, SKIPPED: Level.NOTE, FAILED: Level.FAULT}
+_PREFIXES = {GPU: "", COMPILER: "compile ", SIMULATOR: "simulate "}
 
 
 def register(add_parser: AddParser) -> None:
@@ -42,7 +44,7 @@ def _size(text: str) -> str:
 
 def run(options: argparse.Namespace) -> int:
     """Run the stages, and print each as it ends."""
-    from .._doctor import record as _record
+    from .._doctor import record
     from ..selftest import _runner
 
     if options.size and not (options.bench or options.profile):
@@ -59,20 +61,20 @@ def run(options: argparse.Namespace) -> int:
         if not options.json:
             _print_stage(result)
 
-    for result in _runner.results(options.timeout, [f"bench={size}"] * options.bench):
+    for result in _runner.results(options.timeout, [f"bench={size}"] if options.bench else []):
         take(result)
-    gpu = stages[1]["status"] == "passed"
-    cuda = gpu and stages[1]["name"] == "driver"
+    gpu = stages[1]["status"] == PASSED
+    cuda = gpu and _runner.suite().has_gemms
     if options.profile and cuda:
         from ..selftest._profile import profile
 
         take(profile(Host.current(), size, options.timeout))
-    failed = sum(stage["status"] == "failed" for stage in stages)
+    failed = sum(stage["status"] == FAILED for stage in stages)
     unmet = "--require-gpu" if options.require_gpu and not gpu else ""
     if (options.bench or options.profile) and not cuda:
         unmet = unmet or ("--bench" if options.bench else "--profile")
     if gpu and not failed and "report" in extras:
-        _record.store(Host.current(), extras["report"])
+        record.store(Host.current(), extras["report"])
 
     ok = not failed and not unmet
     if options.json:
@@ -87,7 +89,7 @@ def run(options: argparse.Namespace) -> int:
 def _print_stage(stage: dict[str, Any]) -> None:
     label = _PREFIXES[stage["where"]] + stage["name"]
     first, _, rest = stage["detail"].partition("\n")
-    skipped = "skipped: " * (stage["status"] == "skipped")
+    skipped = "skipped: " if stage["status"] == SKIPPED else ""
     say(f"{mark(_LEVELS[stage['status']])} {label:<25} {skipped}{first}")
     if rest:
         say(textwrap.indent(rest, "    "))
@@ -109,11 +111,8 @@ def _print_tables(extras: dict[str, Any]) -> None:
     if "profile" in extras:
         kernels = extras["profile"]["kernels"]
         columns = [key for key in kernels[0] if key != "name"]
-        say(
-            "\n"
-            + " " * 8
-            + "".join(f"{key.replace('_percent', ' %').replace('_', ' '):>16}" for key in columns)
-        )
+        titles = (key.replace("_percent", " %").replace("_", " ") for key in columns)
+        say("\n" + " " * 8 + "".join(f"{title:>16}" for title in titles))
         for kernel in kernels:
             cells = ("n/a" if kernel[key] is None else f"{kernel[key]:.1f}" for key in columns)
             say(f"{kernel['name']:<8}" + "".join(f"{cell:>16}" for cell in cells))

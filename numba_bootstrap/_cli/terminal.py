@@ -1,24 +1,12 @@
 """Text for a terminal: colour where it is wanted, and only characters that it can show."""
 
-from __future__ import annotations
-
 import os
 import sys
 
-from .._core.report import MARKS
+from .._core.findings import Level
+from .._core.report import MARKS, printable
 
-_PLAIN = str.maketrans({"✓": "+", "·": "-", "✗": "x", "█": "#", "³": "^3", "×": "x"})  # noqa: RUF001
-_COLOURS = {"ok": 32, "note": 36, "warning": 33, "fault": 31}
-
-
-def printable(text: str) -> str:
-    """The text as stdout can encode it, which a legacy Windows code page may not."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    try:
-        "✓".encode(encoding)
-    except UnicodeError:
-        text = text.translate(_PLAIN)
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+_COLOURS = {Level.OK: 32, Level.NOTE: 36, Level.WARNING: 33, Level.FAULT: 31}
 
 
 def mark(level: str) -> str:

@@ -20,7 +20,11 @@ _MARK = "numba-bootstrap-event "
 
 
 class Lost(Exception):
-    """The child crashed, hung or left before its next event. The message says which."""
+    """The child crashed or left before its next event. The message says how."""
+
+
+class Hung(Lost):
+    """The child gave no event in time."""
 
 
 def command(module: str, *args: str) -> list[str]:
@@ -69,13 +73,13 @@ class Child:
                 return event
             status = self._process.wait(seconds)
         except (queue.Empty, subprocess.TimeoutExpired):
-            raise Lost(f"it hung: no answer within {seconds:g} s") from None
+            raise Hung(f"it hung: no answer within {seconds:g} s") from None
         if status < 0:
             how = f"crashed with {signal.Signals(-status).name}"
+        elif status > 255:
+            how = f"crashed with status {status:#x}"
         else:
-            how = (
-                f"crashed with status {status:#x}" if status > 255 else f"left with status {status}"
-            )
+            how = f"left with status {status}"
         raise Lost(" ".join([f"the process {how}.", *self._noise]))
 
     def __enter__(self) -> Child:

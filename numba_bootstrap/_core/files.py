@@ -3,27 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 import struct
-from typing import Tuple
 
 from . import log as _log
 from .host import Host
-
-Version = Tuple[int, ...]
+from .versions import numbers
 
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183, "ppc64le": 21}
 _PE_MACHINES = {"x86_64": 0x8664, "aarch64": 0xAA64}
-
-
-def numbers(text: str) -> Version:
-    """The numbers in a name, to sort by version: (12, 4) for "cuda-12.4"."""
-    return tuple(map(int, re.findall(r"[0-9]{1,9}", text)))
-
-
-def dotted(version: Version | None) -> str:
-    """A version as people write it."""
-    return ".".join(map(str, version)) if version else "(version unknown)"
 
 
 def listdir(folder: str) -> list[str]:

@@ -1,11 +1,30 @@
-"""One thing that we have to say: a cause and, where there is one, its cure."""
+"""What we have to say: each kind of fault, declared once, and the findings made from it."""
 
 from __future__ import annotations
 
+import re
 import warnings
+from typing import Any
 
-from .host import Host
 from .value import NamedTuple
+
+
+class Level:
+    """How much a finding matters."""
+
+    OK = "ok"
+    NOTE = "note"  # kernels run
+    WARNING = "warning"  # also issued as one, when a GPU target loads
+    FAULT = "fault"  # stops kernels
+    WORST_FIRST = (FAULT, WARNING, NOTE, OK)
+
+
+class Mender:
+    """Who mends a kind of fault."""
+
+    IMPORT = "import"
+    FIX = "fix"
+    USER = "user"
 
 
 class Install(NamedTuple):
@@ -16,11 +35,7 @@ class Install(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A line of a report.
-
-    The levels: "ok" and "note" inform; a "warning" is also raised as one when a GPU target
-    loads; a "fault" stops kernels.
-    """
+    """A line of a report: a fact, or a cause with its cure."""
 
     level: str
     code: str
@@ -29,6 +44,10 @@ class Finding(NamedTuple):
     fix: str = ""
     alternative: str = ""
     install: Install | None = None
+
+    def is_a(self, *faults: Fault) -> bool:
+        """Whether it has the code of one of these kinds."""
+        return any(self.code == fault.code for fault in faults)
 
     def details(self) -> list[str]:
         """The lines below the first."""
@@ -50,32 +69,25 @@ class Finding(NamedTuple):
             warnings.showwarning(warning, RuntimeWarning, "numba_bootstrap", 0)
 
 
-def invalid_setting(host: Host, name: str, why: str, meant: str = "") -> Finding:
-    """A variable of the user's that cannot be used as it stands."""
-    outcome = f"Using {meant}." if meant else "It is set aside."
-    return Finding(
-        "warning",
-        "invalid-setting",
-        f"{name}={host.environ.get(name, '')}: {why}. {outcome}",
-        fix=f"set {name} to {meant}" if meant else f"unset or correct {name}",
-    )
+class Fault(NamedTuple):
+    """A kind of fault. Kinds that a program need not tell apart share a code.
 
+    `errors` has the texts that users see, in which "..." stands for anything on the same line.
+    """
 
-def too_late(what: str) -> Finding:
-    """Something that happened before the import, and cannot be taken back."""
-    return Finding(
-        "warning",
-        "late-import",
-        f"{what} before numba_bootstrap was imported, and cannot be replaced now.",
-        fix="move `import numba_bootstrap` up, above the imports of Numba and torch",
-    )
+    code: str
+    cause: str
+    cure: str
+    errors: tuple[str, ...] = ()
+    mender: str = Mender.USER
+    level: str = Level.FAULT
 
+    def seen(self, text: str = "", found: str = "", **changes: Any) -> Finding:
+        """A case of it, in the declaration's words unless this case has more exact ones."""
+        finding = Finding(self.level, self.code, text or self.cause, found, self.cure)
+        return finding._replace(**changes)
 
-def internal_error(error: Exception) -> Finding:
-    """A bug of ours."""
-    return Finding(
-        "warning",
-        "internal-error",
-        f"A step failed and was skipped: {type(error).__name__}: {error}",
-        fix="report it, with the output of `numba-bootstrap doctor --markdown`",
-    )
+    def search(self, text: str) -> re.Match[str] | None:
+        """Where one of its errors stands in a text. Each "..." is a group of the match."""
+        patterns = ("(.{0,300}?)".join(map(re.escape, error.split("..."))) for error in self.errors)
+        return next(filter(None, (re.search(p, text, re.IGNORECASE) for p in patterns)), None)

@@ -54,12 +54,12 @@ def typed(host: Host, arguments: list[str]) -> str:
     return " ".join(map(quote, arguments))
 
 
-def with_install(host: Host, finding: Finding, install: Install | None) -> Finding:
-    """The finding, with an install as its cure. A cure that it had becomes the second way out."""
-    arguments = command(host, install) if install else []
+def spelled(host: Host, finding: Finding) -> Finding:
+    """The finding, with its install as a command. Its own cure becomes the second way out."""
+    arguments = command(host, finding.install) if finding.install else []
     if not arguments:
-        return finding
-    return finding._replace(fix=typed(host, arguments), alternative=finding.fix, install=install)
+        return finding._replace(install=None)
+    return finding._replace(fix=typed(host, arguments), alternative=finding.fix)
 
 
 def is_system_managed(host: Host) -> bool:

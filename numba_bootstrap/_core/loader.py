@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import os
 import struct
+from typing import Sequence
 
 from .files import read
 from .host import Host
@@ -20,15 +20,16 @@ def folders(host: Host, libraries: tuple[str, ...], defaults: bool = True) -> li
     """
     if host.windows:
         return [os.path.join(root, "System32") for root in host.get_paths("SYSTEMROOT")]
-    cached = map(os.path.split, _cached(host.system("/etc/ld.so.cache")))
-    system = [folder for folder, name in cached if name.startswith(libraries)]
-    system += [f"/usr/lib/{host.machine}-linux-gnu", "/usr/lib64", "/usr/lib"] * defaults
+    cached = map(os.path.split, _cached(host.system("/etc/ld.so.cache"), libraries))
+    system = [folder for folder, _ in cached]
+    if defaults:
+        system += [f"/usr/lib/{host.machine}-linux-gnu", "/usr/lib64", "/usr/lib"]
     return list(dict.fromkeys([*host.get_paths("LD_LIBRARY_PATH"), *map(host.system, system)]))
 
 
-@functools.lru_cache(maxsize=1)
-def _cached(cache: str) -> list[str]:
-    """The paths in the loader's cache that may be NVIDIA's."""
+def _cached(cache: str, libraries: tuple[str, ...]) -> list[str]:
+    """The paths in the loader's cache whose names start with one of these."""
+    wanted = tuple(map(os.fsencode, libraries))
     data = read(cache)
     data = data[max(data.find(_CACHE_MAGIC), 0) :]
     if not data.startswith(_CACHE_MAGIC) or len(data) < 48:
@@ -37,7 +38,7 @@ def _cached(cache: str) -> list[str]:
     return [
         os.fsdecode(data[path : data.find(b"\0", path)])
         for name, path in struct.iter_unpack("=4xII12x", data[48 : 48 + 24 * count])
-        if data.startswith((b"libcuda", b"libnv"), name)
+        if data.startswith(wanted, name)
     ]
 
 
@@ -57,3 +58,22 @@ def loaded(host: Host, linux_name: str, windows_name: str) -> str:
         return ""
     # A handle is the loader's `link_map`, whose second field is the file's name.
     return os.fsdecode(ctypes.cast(handle, ctypes.POINTER(ctypes.c_char_p))[1])
+
+
+def load_with_needs(path: str, folders: Sequence[str]) -> ctypes.CDLL:
+    """Load a Linux library, after those that it needs from folders that the loader does not know.
+
+    The loader names the first library that it misses; once that is loaded, it is found by name.
+    """
+    tried = set()
+    while True:
+        try:
+            return ctypes.CDLL(path)
+        except OSError as error:
+            name = str(error).partition(":")[0]
+            places = (os.path.join(folder, name) for folder in (os.path.dirname(path), *folders))
+            needed = next(filter(os.path.isfile, places), None)
+            if os.sep in name or name in tried or needed is None:
+                raise
+            tried.add(name)
+            load_with_needs(needed, folders)

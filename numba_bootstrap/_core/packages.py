@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from .files import Version, listdir, numbers, read_text
+from .files import listdir, read_text
 from .host import Host
 from .value import NamedTuple
+from .versions import Version, numbers
 
 
 class Package(NamedTuple):
@@ -43,10 +44,10 @@ def in_conda(prefix: str) -> dict[str, str]:
     return {entry[0]: entry[1] for entry in entries if len(entry) == 3}
 
 
-def torch_build(host: Host, platform: str) -> Version | None:
+def torch_build(host: Host, platform: str) -> Version:
     """The version of "cuda" or "hip" that torch was built for, if it was."""
     source = read_text(host.locate("torch/version.py"))
     match = (
         re.search(rf"^{platform}\b.*= *['\"]([0-9.]+)", source, re.MULTILINE) if source else None
     )
-    return numbers(match.group(1))[:2] if match else None
+    return numbers(match.group(1))[:2] if match else ()

@@ -2,33 +2,97 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, Iterable, Mapping
 
-from .findings import Finding
+from . import VERSION
+from .findings import Finding, Level
+from .value import NamedTuple
+from .versions import Version, dotted
 
 SCHEMA = 1
-MARKS = {"ok": "✓", "note": "·", "warning": "!", "fault": "✗"}
+LIBRARY, PASSED_OVER = "library", "passed-over"  # the codes of a chosen library, and of a loser
+MARKS = {Level.OK: "✓", Level.NOTE: "·", Level.WARNING: "!", Level.FAULT: "✗"}
+_PLAIN = str.maketrans({"✓": "+", "·": "-", "✗": "x", "█": "#", "³": "^3", "×": "x"})  # noqa: RUF001
+
+
+def printable(text: str) -> str:
+    """The text as stdout can encode it, which a legacy Windows code page may not."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    try:
+        "✓".encode(encoding)
+    except UnicodeError:
+        text = text.translate(_PLAIN)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+class Library(NamedTuple):
+    """A file or folder of a toolkit. `name` is for people."""
+
+    kind: str
+    name: str
+    path: str
+    version: Version
+    origin: str
+
+    def to_dict(self) -> dict[str, str]:
+        """The library as JSON has it."""
+        return {"path": self.path, "version": dotted(self.version, ""), "origin": self.origin}
+
+
+class Description(NamedTuple):
+    """What a backend tells of this machine."""
+
+    findings: tuple[Finding, ...] = ()
+    backend: str = "none"
+    target: Mapping[str, str] | None = None
+    driver: Mapping[str, str] | None = None
+    gpus: tuple[tuple[str, str], ...] = ()  # each one's name and architecture
+    libraries: Mapping[str, Library] = {}
+    passed_over: tuple[tuple[Library, str], ...] = ()
+    installed: tuple[Library, ...] = ()  # every library, chosen or not
+    runtime: Version = ()  # the version that the target reports to other packages
+    folder: str = ""  # the target's
+    decision: Any = None  # the backend's own, for its checks
 
 
 class Report:
     """What was found, chosen and mended. `str()` is for people and `to_dict()` for programs."""
 
-    def __init__(self, facts: Mapping[str, Any], findings: Iterable[Finding]) -> None:
-        self._facts = dict(facts)
+    def __init__(
+        self,
+        description: Description,
+        findings: Iterable[Finding],
+        active: bool,
+        repairs: Mapping[str, str],
+        variables: Mapping[str, str],
+    ) -> None:
+        self._description = description
         self._findings = tuple(dict.fromkeys(findings))
+        self._active = active
+        self._repairs = dict(repairs)
+        self._variables = dict(variables)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data that `json.dumps` accepts."""
+        seen = self._description
         return {
             "schema": SCHEMA,
-            "ok": all(finding.level != "fault" for finding in self._findings),
-            **self._facts,
+            "ok": all(finding.level != Level.FAULT for finding in self._findings),
+            "version": VERSION,
+            "active": self._active,
+            "backend": seen.backend,
+            "target": seen.target and dict(seen.target),
+            "driver": seen.driver and dict(seen.driver),
+            "gpus": [{"name": name, "architecture": kind} for name, kind in seen.gpus],
+            "libraries": {kind: library.to_dict() for kind, library in seen.libraries.items()},
+            "passed_over": [{**loser.to_dict(), "reason": why} for loser, why in seen.passed_over],
+            "repairs": dict(self._repairs),
+            "variables": dict(self._variables),
             "findings": [finding.to_dict() for finding in self._findings],
         }
 
     def __str__(self) -> str:
-        from .._cli.terminal import printable
-
         return printable("\n".join(f"{MARKS[f.level]} {f}" for f in self._findings))
 
     __repr__ = __str__

@@ -4,9 +4,11 @@ The real one compiles every annotation, which would be a fifth of all that we ad
 """
 
 from collections import namedtuple
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable
 
-__all__ = ["NamedTuple"]
+__all__ = ["NamedTuple", "Original"]
+
+Original = Callable[..., Any]  # what a patch's wrapper is handed first
 
 if TYPE_CHECKING:
     from typing import NamedTuple

@@ -1,12 +1,10 @@
 """Loading the plan's libraries: by absolute path, with the libraries that they need."""
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import os
-from typing import Sequence
 
+from .discovery.kinds import Kind, Origin
 from .discovery.toolkit import Piece
 from .plan.choice import Plan
 
@@ -26,10 +24,10 @@ def load(plan: Plan, piece: Piece) -> ctypes.CDLL:
             # Since Python 3.8, PATH does not serve a DLL's own DLLs, activated environment or not.
             for folder in {os.path.dirname(other.path) for other in plan.pieces.values()}:
                 stack.enter_context(os.add_dll_directory(folder))
-        if piece.kind == "nvrtc" and "builtins" in plan.pieces:
-            ctypes.CDLL(plan.pieces["builtins"].path)  # NVRTC asks for it by name, later
+        if piece.kind == Kind.NVRTC and Kind.BUILTINS in plan.pieces:
+            ctypes.CDLL(plan.pieces[Kind.BUILTINS].path)  # NVRTC asks for it by name, later
         library = ctypes.CDLL(piece.path)
-    if piece.origin == "driver":
+    if piece.origin == Origin.DRIVER:
         _check_nvvm(piece, library)
     return library
 
@@ -41,22 +39,3 @@ def _check_nvvm(piece: Piece, library: ctypes.CDLL) -> None:
     version = [ctypes.c_int() for _ in range(4)]
     if library.nvvmIRVersion(*map(ctypes.byref, version)) != 0 or version[0].value not in (1, 2):
         raise OSError(f"{piece.path} reads NVVM IR {version[0].value}, which Numba does not write")
-
-
-def load_with_needs(path: str, folders: Sequence[str]) -> ctypes.CDLL:
-    """Load a Linux library, after those that it needs from folders that the loader does not know.
-
-    The loader names the first library that it misses; once that is loaded, it is found by name.
-    """
-    tried = set()
-    while True:
-        try:
-            return ctypes.CDLL(path)
-        except OSError as error:
-            name = str(error).partition(":")[0]
-            places = (os.path.join(folder, name) for folder in (os.path.dirname(path), *folders))
-            needed = next(filter(os.path.isfile, places), None)
-            if os.sep in name or name in tried or needed is None:
-                raise
-            tried.add(name)
-            load_with_needs(needed, folders)

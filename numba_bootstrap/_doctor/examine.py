@@ -2,89 +2,73 @@
 
 from __future__ import annotations
 
-import os
-from typing import Any, Callable, Iterable
+import platform
+from typing import Any
 
-from .. import _backends as _backend
-from .._core import child as _child
-from .._core import packages
-from .._core.findings import Finding, internal_error
+from .. import _backends
+from .._core import child, packages
+from .._core.faults import MISSING_DEPENDENCY, internal_error
+from .._core.findings import Fault, Finding, Level
 from .._core.host import Host
 from .._core.report import Report
-from .._cuda.checks import profiler
-from .._cuda.checks import wsl as system
-from .._cuda.discovery.driver import Driver, Gpu
-from .._cuda.plan import driver_faults, verdict
-from .._neighbours import torch as neighbours
-from .._rocm.checks import hip_versions as hip
-from .._runtime import session as _session
-from . import record as _record
-from . import status as _status
-from . import versions
-from .context import Context
+from .._runtime import session as sessions
+from .._runtime.backend import Check, Context, Heard
+from . import record, status, versions
+
+NUMBA_BROKEN = Fault("numba-broken",
+    cause="Numba cannot compile a kernel, and no known cause is here.",
+    cure="reinstall Numba, or report this")  # fmt: skip
 
 
 def examine(seconds: float) -> Report:
     """The whole diagnosis. This process loads neither the driver nor Numba."""
-    host, session = Host.current(), _session.current()
-    rocm = _backend.wants_rocm(host)
-    with _child.Child(_child.command("_doctor.probe", "numba")) as child:
-        answer, of_driver = (Driver(), []) if rocm else _probe_driver(host, seconds)
-        root = not host.windows and os.geteuid() == 0
-        of_profiler = [] if rocm else _run(profiler.check, host, root)
+    host, session = Host.current(), sessions.current()
+    with child.Child(child.command("_doctor.probe", "target")) as target:
+        heard, hung = _hear_driver(seconds)
+        description = status.describe(session, host, heard)
         try:
             # Numba loads the driver too, so it would only hang as long again.
-            probed = child.next(0.1 if answer.error.startswith("it hung") else seconds)
-        except _child.Lost as reason:
+            probed = target.next(0.1 if hung else seconds)
+        except child.Lost as reason:
             probed = {"error": str(reason)}
 
-    report = _status.report(session, answer)
-    context = Context(host, packages.installed(host), probed["error"])
-    found = [*_run(system.check, context), *report._findings, *of_driver]
-    repairs = probed.get("repairs", {})
-    found += [Finding("ok", "repair", f"Repair: {what}") for what in repairs.values()]
-    for finding in (Finding(*fields) for fields in probed.get("findings", ())):
-        if all(finding.text != other.text for other in found):
-            fatal = finding.code == "missing-dependency"
-            found.append(finding._replace(level="fault") if fatal else finding)
-    if probed.get("initialised"):
-        text = "Something starts the driver as Python starts, in sitecustomize or a .pth file: "
-        text += "a forked worker will fail with `CUDA initialized before forking`."
-        found.append(Finding("warning", "initialised-early", text, fix=driver_faults.FORKED))
-    found += _run(versions.check, context)
-    if rocm:
-        found += _run(hip.check, context)
-    else:
-        decision = _status.cuda_decision(session, host, answer)[0]
-        found += filter(None, [verdict.outgrown(host, decision.facts.target, context.error)])
-        for check in (neighbours.torch, neighbours.nemo, neighbours.numbast):
-            found += _run(check, context, decision)
-    if context.error and all(finding.level != "fault" for finding in found):
-        text = f"Numba cannot compile a kernel: {context.error}"
-        found.append(Finding("fault", "numba-broken", text, fix="reinstall Numba, or report this"))
-    found += [*of_profiler, *_run(_record.changes, host, report.to_dict())]
-    return Report({**report._facts, "repairs": repairs}, found)
+    found = [_system(host), *description.findings]
+    for finding in (Finding(**fields) for fields in probed.get("findings", ())):
+        if finding.is_a(MISSING_DEPENDENCY):
+            found.append(finding._replace(level=Level.FAULT))
+        elif all(finding.text != other.text for other in found):
+            found.append(finding)
+    context = Context(host, packages.installed(host), description, probed["error"])
+    own = _backends.chosen(host).load().checks()
+    for check in (versions.check, *own, *_backends.neighbours_checks(), record.check):
+        found += _run(check, context)
+    if context.error and all(finding.level != Level.FAULT for finding in found):
+        found.append(NUMBA_BROKEN.seen(f"Numba cannot compile a kernel: {context.error}"))
+    return status.assemble(session, host, description, found, probed.get("repairs", {}))
 
 
-def _run(check: Callable[..., Iterable[Finding]], *args: Any) -> list[Finding]:
+def _system(host: Host) -> Finding:
+    name = f"{platform.system()} {platform.release()} {host.machine}"
+    if host.wsl:
+        name += " in WSL"
+    return Finding(Level.OK, "system", f"{name}, Python {platform.python_version()}: {host.prefix}")
+
+
+def _run(check: Check, context: Context) -> list[Finding]:
     """A check that crashes is itself a result."""
     try:
-        return list(check(*args))
+        return list(check(context))
     except Exception as error:
         return [internal_error(error)]
 
 
-def _probe_driver(host: Host, seconds: float) -> tuple[Driver, list[Finding]]:
-    with _child.Child(_child.command("_doctor.probe", "driver")) as child:
+def _hear_driver(seconds: float) -> tuple[Heard, bool]:
+    """The driver's answers, and whether it hung before the first."""
+    answers: dict[str, Any] = {}
+    with child.Child(child.command("_doctor.probe", "driver")) as driver:
         try:
-            path, cuda, release, gpus, error = child.next(seconds)["answer"]
-        except _child.Lost as reason:
-            return Driver(error=str(reason)), []
-        devices = tuple(Gpu(name, tuple(capability), uuid) for name, capability, uuid in gpus)
-        answer = Driver(path, tuple(cuda), release, devices, error)
-        try:
-            code = child.next(seconds)["code"]
-        except _child.Lost as reason:
-            text, fix = f"The driver does not start: {reason}", "reboot; then look at `dmesg`"
-            return answer, [Finding("fault", "driver-broken", text, path, fix)]
-    return answer, [driver_faults.failed_init(host, code)] if code else []
+            for event in iter(lambda: driver.next(seconds), {}):
+                answers.update(event)
+        except child.Lost as reason:
+            return Heard(answers, str(reason)), isinstance(reason, child.Hung) and not answers
+    return Heard(answers), False

@@ -16,23 +16,16 @@ import time
 from typing import Any, Mapping
 
 from .._core import packages
-from .._core.findings import Finding
+from .._core.findings import Finding, Level
 from .._core.host import Host
+from .._core.report import Report
+from .._runtime.backend import Context
 from .._runtime.variables import MARK
 
 _FORMAT = 1
 _PACKAGES = (
-    "numba",
-    "llvmlite",
-    "numpy",
-    "torch",
-    "triton",
-    "nemo",
-    "nvidia",
-    "cuda",
-    "rocm",
-    "hip",
-)
+    "numba", "llvmlite", "numpy", "torch", "triton", "nemo", "nvidia", "cuda", "rocm", "hip",
+)  # fmt: skip
 _VARIABLES = ("NUMBA", "CUDA_", "ROCM", "HSA", "HIP_", "LD_LIBRARY_PATH", "LD_PRELOAD")
 # Schedulers set the first anew for every job; the others only change what is printed.
 _IGNORED = ("CUDA_VISIBLE_DEVICES", "NUMBA_BOOTSTRAP_DEBUG", "NUMBA_COLOR_SCHEME")
@@ -82,15 +75,16 @@ def store(host: Host, report: Mapping[str, Any]) -> None:
             os.unlink(draft)
 
 
-def changes(host: Host, report: Mapping[str, Any]) -> list[Finding]:
+def check(context: Context) -> list[Finding]:
     """What differs from the record; nothing where there is no record that can be read."""
+    host = context.host
     try:
         with open(_path(host), encoding="utf-8") as file:
             record = json.load(file)
         then, when = dict(record["facts"].items()), record["time"]
     except (OSError, ImportError, ValueError, LookupError, TypeError, AttributeError):
         return []
-    now = _facts(host, report)
+    now = _facts(host, Report(context.description, (), True, {}, {}).to_dict())
     lines = [
         f"{name}: {then.get(name) or 'none'} -> {now.get(name) or 'none'}"
         for name in sorted({*then, *now})
@@ -98,7 +92,9 @@ def changes(host: Host, report: Mapping[str, Any]) -> list[Finding]:
     ]
     if not lines:
         return [
-            Finding("ok", "unchanged", f"Nothing has changed since the self-test passed, {when}.")
+            Finding(
+                Level.OK, "unchanged", f"Nothing has changed since the self-test passed, {when}."
+            )
         ]
     text = "\n    ".join([f"Changed since the self-test passed, {when}:", *lines])
-    return [Finding("note", "changed", text)]
+    return [Finding(Level.NOTE, "changed", text)]

@@ -1,11 +1,10 @@
 """clang's resource headers, which Numbast's parser needs and does not ship."""
 
-from __future__ import annotations
-
 import os
 
-from .._core.files import Version, expand, numbers
+from .._core.files import expand
 from .._core.host import Host
+from .._core.versions import Version, numbers
 
 SETTING = "ASTCANOPY_CLANG_RESOURCE_DIR"
 OLDEST = (17,)  # older wrappers use `texture`, which CUDA 12 removed

@@ -1,14 +1,49 @@
-"""The adapter for Numbast's parser, `ast_canopy`."""
+"""What Numbast needs that no import can supply. Plain kernels run without it."""
 
-from __future__ import annotations
+import os
+from typing import Iterator
 
-from types import ModuleType
+from .._core.files import expand
+from .._core.findings import Fault, Finding, Install, Level, Mender
+from .._core.installers import spelled
+from .._core.versions import dotted
+from .._runtime.backend import Context
+from . import clang
 
-from .._core.host import Host
-from .._runtime.session import Session
-from . import numbast_parser as clang_headers
+NO_CLANG_HEADERS = Fault("numbast", level=Level.NOTE,
+    cause="Numbast lacks clang's headers.",
+    cure="install libclang-common-19-dev (Debian, Ubuntu) or clang (conda-forge), 17 or later",
+    errors=("'__clang_cuda_runtime_wrapper.h' file not found",))  # fmt: skip
+NO_CXX_HEADERS = Fault("numbast", level=Level.NOTE,
+    cause="Numbast lacks libstdc++'s headers.",
+    cure="install your distribution's g++",
+    errors=("'cmath' file not found",))  # fmt: skip
+NO_CRT_HEADERS = Fault("numbast", mender=Mender.FIX, level=Level.NOTE,
+    cause="Numbast lacks CUDA's crt headers.",
+    cure="install nvidia-cuda-crt, or a whole toolkit",
+    errors=("'crt/...' file not found",))  # fmt: skip
 
 
-def attach(session: Session, host: Host, module: ModuleType, late: bool) -> None:
-    """Mend the parser once its module has executed."""
-    session.after(module.__name__, lambda api: clang_headers.apply(session, host, api))
+def check(context: Context) -> Iterator[Finding]:
+    """Each set of headers, and NVRTC."""
+    host, seen = context.host, context.description
+    if not context.version("ast-canopy"):
+        return
+    lacks = []
+    if not clang.resource_folder(host):
+        lacks.append(NO_CLANG_HEADERS.seen())
+    if not expand(host.root, "usr/include/c++/*/cmath") and not host.which("clang++"):
+        lacks.append(NO_CXX_HEADERS.seen())
+    if "nvrtc" not in seen.libraries:
+        lacks.append(
+            Finding(Level.NOTE, "numbast", "Numbast lacks NVRTC.", fix="numba-bootstrap fix")
+        )
+    headers = [library for library in seen.installed if library.kind == "headers"]
+    if not context.version("nvidia-cuda-nvcc-cu12") and not any(
+        os.path.isdir(os.path.join(os.path.dirname(library.path), "crt")) for library in headers
+    ):
+        version = next((dotted(p.version) for p in headers if p.version >= (13, 0)), "")
+        install = Install((f"nvidia-cuda-crt=={version}.*",), ("cuda-crt",)) if version else None
+        lacks.append(spelled(host, NO_CRT_HEADERS.seen(install=install)))
+    hint = "an undefined symbol at link time means that a shim is not in `link=`"
+    yield from lacks or [Finding(Level.OK, "numbast", f"Numbast can parse; {hint}")]

@@ -1,8 +1,7 @@
-"""Numbast cannot parse a header: `'__clang_cuda_runtime_wrapper.h' file not found`, `no template
-named 'texture'`, or `'curand_mtgp32_kernel.h' file not found`.
+"""Lets Numbast's parser, `ast_canopy`, find its headers.
 
-Its parser ships without clang's resource headers, trusts any clang++ on PATH, wants a toolkit laid
-out as NVIDIA's installer does, and includes a header from a 60 MB cuRAND wheel that it never uses.
+It ships without clang's, trusts any clang++ on PATH, wants a toolkit laid out as NVIDIA's installer
+does, and includes a header from a 60 MB cuRAND wheel that it never uses.
 """
 
 from __future__ import annotations
@@ -10,14 +9,21 @@ from __future__ import annotations
 import os
 import warnings
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
-from .._core.findings import invalid_setting
+from .._core.faults import invalid_setting
+from .._core.findings import Fault, Mender
 from .._core.host import Host
-from .._runtime.session import Session
+from .._core.value import Original
+from .._runtime.session import Attachment, Session
 from . import clang
 
-Original = Callable[..., Any]
+CANNOT_PARSE = Fault("clang-headers", mender=Mender.IMPORT,
+    cause="Numbast's parser takes an old clang++, or looks for headers in the wrong place.",
+    cure="points it at headers that serve",
+    errors=("no template named 'texture'", "'curand_mtgp32_kernel.h' file not found",
+            "Unable to find CUDA root directory"))  # fmt: skip
+
 
 # clang wants a toolkit's root, with a `bin` that wheels lack. These options do without one.
 _NO_ROOT = os.devnull
@@ -29,7 +35,12 @@ _WITHOUT_ROOT = (
 _RSQRT = "-D_NV_RSQRT_SPECIFIER=noexcept(true)"
 
 
-def apply(session: Session, host: Host, api: ModuleType) -> None:
+def apply(to: Attachment) -> None:
+    """Mend the parser once its module has executed."""
+    to.session.after("ast_canopy.api", lambda api: _mend(to.session, to.host, api))
+
+
+def _mend(session: Session, host: Host, api: ModuleType) -> None:
     """Point the parser at headers that serve, and away from a clang++ whose own do not."""
     folder = clang.resource_folder(host)
     given = host.environ.get(clang.SETTING)
@@ -39,7 +50,7 @@ def apply(session: Session, host: Host, api: ModuleType) -> None:
         )
     if folder and not (given and clang.is_resource_folder(given)):
         session.variables.set(clang.SETTING, folder)
-        session.mended("clang-headers", f"Numbast parses with clang's headers in {folder}")
+        session.mended(CANNOT_PARSE, f"Numbast parses with clang's headers in {folder}")
 
     def check_clang_binary(original: Original, requested: str | None = None) -> Any:
         path = original(requested)
@@ -65,13 +76,8 @@ def apply(session: Session, host: Host, api: ModuleType) -> None:
             options = [options[0], *_WITHOUT_ROOT, *options[1:]]
         return original([options[0], _RSQRT, *options[1:]], *args)
 
-    patches = (
-        (api, "check_clang_binary", check_clang_binary),
-        (api, "get_cuda_include_dir_for_clang", include_folders),
-        (api, "get_cuda_path_for_clang", cuda_path),
-        (api.bindings, "parse_declarations_from_command_line", parse),
-        (api.bindings, "value_from_constexpr_vardecl", parse),
-    )
-    for owner, name, wrapper in patches:
-        if hasattr(owner, name):
-            session.patches.wrap(owner, name, wrapper)
+    session.wrap(api.__name__, "check_clang_binary", check_clang_binary)
+    session.wrap(api.__name__, "get_cuda_include_dir_for_clang", include_folders)
+    session.wrap(api.__name__, "get_cuda_path_for_clang", cuda_path)
+    for function in ("parse_declarations_from_command_line", "value_from_constexpr_vardecl"):
+        session.wrap(api.__name__, f"bindings.{function}", parse)

@@ -1,99 +1,114 @@
-"""What the two ROCm targets share: the variables at import, preloading, and the report."""
+"""The backend for ROCm and Hygon's DTK."""
 
 from __future__ import annotations
 
 import os
-from typing import Any, Iterable
+from importlib import import_module
+from typing import Any, Iterator, Sequence
 
-from .._core.files import dotted
-from .._core.findings import Finding
+from .._core.faults import NO_GPU
+from .._core.findings import Fault, Finding, Level
 from .._core.host import Host
-from .._runtime.session import Session
-from . import discovery as rocm
-from .plan import LABELS, Plan, choose
+from .._core.installers import spelled
+from .._core.report import LIBRARY, PASSED_OVER, Description, Library
+from .._core.versions import dotted
+from .._runtime.backend import Check, Exports, Heard
+from .._runtime.session import Attachment, Session
+from . import DEVICE, HIP, ROC, installed_targets
+from .attachment import Rocm, decide, warnings
+from .checks import hip_versions
+from .discovery import Inventory, Kind
+from .plan import LABELS
+from .targets import hip, roc
+
+KFD_MISSING = Fault("kfd-missing",
+    cause="A GPU is here, but /dev/kfd is not.",
+    cure="load the GPU's kernel driver; give a container /dev/kfd and /dev/dri",
+    errors=("HSA_STATUS_ERROR_OUT_OF_RESOURCES",))  # fmt: skip
+KFD_PERMISSION = Fault("kfd-permission",
+    cause="You may not read and write /dev/kfd.",
+    cure="sudo usermod -aG render,video $USER, and log in again",
+    errors=("Unable to open /dev/kfd read-write",))  # fmt: skip
+
+_TARGETS = {ROC: roc, HIP: hip}
+_LOST = "comes later in order"
 
 
-def decide(host: Host) -> tuple[rocm.Inventory, Plan]:
-    """Discover, and plan."""
-    found = rocm.discover(host)
-    return found, choose(host, found)
+def checks() -> Sequence[Check]:
+    """What only `doctor` looks at."""
+    return (hip_versions.check,)
 
 
-def set_variables(session: Session, host: Host) -> None:
-    """Set what the plan says. The ROCm targets read their variables as they are imported."""
-    plan = decide(host)[1]
-    for name, value in plan.variables.items():
-        session.variables.set(name, value)
-    session.record(finding for finding in plan.findings if finding.level == "warning")
+def attach(to: Attachment, module: Any) -> Rocm:
+    """Put the repairs in place for the target that this module is."""
+    rocm = Rocm(to, os.path.dirname(module.__file__ or ""))
+    _TARGETS[module.__name__].attach(rocm)
+    return rocm
 
 
-def preload(found: rocm.Inventory, paths: Iterable[str]) -> list[Finding]:
-    """Load libraries, and those that they need, without LD_LIBRARY_PATH. Gives what failed."""
-    from .._cuda.libraries import load_with_needs
-
-    failures = []
-    for path in filter(os.path.isabs, paths):
-        try:
-            load_with_needs(path, found.library_folders)
-        except OSError as error:
-            text = f"{os.path.basename(path)} does not load: {error}"
-            fix = "install what it names, from the ROCm or DTK release that it was built for"
-            failures.append(Finding("warning", "missing-dependency", text, path, fix))
-    return failures
-
-
-def libraries(host: Host, plan: Plan, target: str) -> list[str]:
-    """The libraries that a target is going to load."""
-    kinds = ("hsa", "rocmlite") if target == "numba.roc" else ("hip", "comgr", "libclang")
-    bundled = [host.locate("rocm/bindings/llvm/libLLVM.so")] if target == "numba.hip" else []
-    return [plan.parts[kind].path for kind in kinds if kind in plan.parts] + bundled
-
-
-def describe(host: Host) -> tuple[dict[str, Any], list[Finding]]:
-    """The facts and findings of `status()`."""
+def describe(session: Session | None, host: Host, heard: Heard | None) -> Description:
+    """What is installed and chosen."""
     found, plan = decide(host)
     root = plan.root
-    findings = [
-        Finding("ok", "target", f"Target: {t}, in Numba {found.numba}") for t in found.targets
-    ]
+    backend = "rocm" if root or found.gpus else "none"
+    lines = [("target", f"Target: {target}, in Numba {found.numba}") for target in found.targets]
     if root:
-        name = f"{'DTK' if root.dtk else 'ROCm'} {dotted(root.version)}"
-        findings.append(Finding("ok", "toolkit", f"{name}: {root.path} ({root.origin})"))
-    findings += [Finding("ok", "gpu", f"GPU: {gpu}") for gpu in dict.fromkeys(found.gpus)]
-    findings += _device(host, found)
-    findings += [Finding("ok", "library", f"{LABELS[k]}: {p.path}") for k, p in plan.parts.items()]
-    others = [other for other in found.roots if other is not root and other.part("hsa")]
-    findings += [Finding("note", "passed-over", f"{o.path} comes later in order") for o in others]
-
-    def entry(path: str, version: tuple[int, ...], origin: str) -> dict[str, str]:
-        return {"path": path, "version": dotted(version) if version else "", "origin": origin}
-
+        backend, name = ("dtk", "DTK") if root.dtk else ("rocm", "ROCm")
+        lines.append(("toolkit", f"{name} {dotted(root.version)}: {root.path} ({root.origin})"))
+    lines += [("gpu", f"GPU: {gpu}") for gpu in found.gpus]
+    lines += [(LIBRARY, f"{LABELS[kind]}: {part.path}") for kind, part in plan.parts.items()]
+    others = [other for other in found.roots if other is not root and other.part(Kind.HSA)]
     origins = {part: other.origin for other in found.roots for part in other.parts}
-    facts = {
-        "backend": "dtk" if root and root.dtk else "rocm" if root or found.gpus else "none",
-        "target": {"name": found.targets[0], "version": found.numba} if found.targets else None,
-        "driver": None,
-        "gpus": [{"name": gpu, "architecture": gpu} for gpu in found.gpus],
-        "libraries": {
-            k: entry(p.path, p.version, origins.get(p, "")) for k, p in plan.parts.items()
+    return Description(
+        findings=(
+            *(Finding(Level.OK, code, text) for code, text in lines),
+            *(Finding(Level.NOTE, PASSED_OVER, f"{other.path} {_LOST}") for other in others),
+            *_device(host, found),
+            *(spelled(host, fault) for fault in plan.faults),
+            *warnings(host, plan),
+        ),
+        backend=backend,
+        target={"name": found.targets[0], "version": found.numba} if found.targets else None,
+        gpus=tuple((gpu, gpu) for gpu in found.gpus),
+        libraries={
+            kind: Library(kind, LABELS[kind], part.path, part.version, origins.get(part, ""))
+            for kind, part in plan.parts.items()
         },
-        "passed_over": [
-            {**entry(o.path, o.version, o.origin), "reason": "comes later in order"} for o in others
-        ],
-    }
-    return facts, [*findings, *plan.findings]
+        passed_over=tuple((Library("", "", o.path, o.version, o.origin), _LOST) for o in others),
+        decision=(found, plan),
+    )
 
 
-def _device(host: Host, found: rocm.Inventory) -> list[Finding]:
-    device = host.system("/dev/kfd")
-    if not found.device:
-        fix = "load the GPU's kernel driver; give a container /dev/kfd and /dev/dri"
-        if found.gpus:
-            return [Finding("fault", "kfd-missing", "A GPU is here, but /dev/kfd is not.", fix=fix)]
-        return [
-            Finding("note", "no-gpu", "No AMD or Hygon GPU is here: there is no /dev/kfd.", fix=fix)
-        ]
-    if not os.access(device, os.R_OK | os.W_OK):
-        fix = "sudo usermod -aG render,video $USER, and log in again"
-        return [Finding("fault", "kfd-permission", "You may not read and write /dev/kfd.", fix=fix)]
-    return []
+def _device(host: Host, found: Inventory) -> Iterator[Finding]:
+    if found.device:
+        if not os.access(host.system(DEVICE), os.R_OK | os.W_OK):
+            yield KFD_PERMISSION.seen()
+    elif found.gpus:
+        yield KFD_MISSING.seen()
+    else:
+        text = "No AMD or Hygon GPU is here: there is no /dev/kfd."
+        yield NO_GPU.seen(text, fix=KFD_MISSING.cure)
+
+
+def exports(session: Session | None, host: Host, build: bool) -> Exports:
+    """The variables that lead other programs to the same choice."""
+    found, plan = decide(host)
+    variables = dict(plan.variables)
+    if build and plan.root:
+        variables.update(ROCM_PATH=plan.root.path, ROCM_HOME=plan.root.path)
+    if build and found.gpus:
+        variables["PYTORCH_ROCM_ARCH"] = ";".join(sorted(set(found.gpus)))
+    faults = [str(spelled(host, fault)) for fault in plan.faults if fault.level == Level.FAULT]
+    return Exports(variables, faults)
+
+
+def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
+    """Nothing: the kernel's files tell all that we ask."""
+    return iter(())
+
+
+def probe_target(host: Host) -> Iterator[Finding]:
+    """Import each target, which starts its runtime."""
+    for name in ("numba", *installed_targets(host)):
+        import_module(name)
+    return iter(())

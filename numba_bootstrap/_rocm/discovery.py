@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import re
 import string
-from typing import Iterator
+from typing import Iterator, Mapping
 
-from .. import _backends as _backend
 from .._core import files, packages
-from .._core.files import Version, expand, numbers
+from .._core.files import expand
 from .._core.host import Host
 from .._core.value import NamedTuple
+from .._core.versions import Version, numbers
+from . import ROC, ROOT_SETTINGS, has_device, installed_targets
 
-ROOT_SETTINGS = ("ROCM_PATH", "ROCM_HOME", "DTK_HOME", "DTKROOT")
 TOOLS = ("opt", "llc", "llvm-link", "ld.lld")
 
 # Below a root, best first: AMD's and Hygon's layouts, then conda's, then the distributions'.
@@ -29,10 +29,31 @@ _SIX_BITS = string.ascii_letters + string.digits + "._"
 _SYSTEM_ROOTS = ("opt/rocm", "opt/rocm-*", "opt/dtk", "opt/dtk*", "usr")
 
 
+class Kind:
+    """What a part is. JSON shows these names."""
+
+    HSA = "hsa"
+    HIP = "hip"
+    COMGR = "comgr"
+    LIBCLANG = "libclang"
+    LLVM = "llvm"
+    BITCODE = "bitcode"
+    ROCMLITE = "rocmlite"
+
+
+VARIABLES = {
+    Kind.HSA: "NUMBA_HSA_DRIVER",
+    Kind.LLVM: "HSAILBIN",
+    Kind.BITCODE: "NUMBA_ROCM_BC_PATH",
+    Kind.ROCMLITE: "ROCMLITE_LIBRARY_PATH",
+    Kind.LIBCLANG: "NUMBA_HIP_LIBCLANG_FILE",
+}
+
+
 class Part(NamedTuple):
     """A file or folder of a ROCm. The version of tools and bitcode is LLVM's."""
 
-    kind: str  # "hsa", "hip", "comgr", "libclang", "llvm", "bitcode" or "rocmlite"
+    kind: str
     path: str
     version: Version = ()
 
@@ -61,11 +82,14 @@ class Inventory(NamedTuple):
     device: bool
     gpus: tuple[str, ...]
     library_folders: tuple[str, ...]
+    given: Mapping[str, Part | None]  # what the user's variables name; None where it is not there
+    stock: tuple[Part, ...]  # what `numba.roc` finds by itself, where that is enough for it
+    stale: tuple[str, ...]  # the variables that name a root which is none
 
     @property
     def dtk_numba(self) -> bool:
         """Upstream dropped `numba.roc` after 0.53, so a later Numba that has it is Hygon's."""
-        return "numba.roc" in self.targets and numbers(self.numba)[:2] >= (0, 54)
+        return ROC in self.targets and numbers(self.numba)[:2] >= (0, 54)
 
 
 def discover(host: Host) -> Inventory:
@@ -81,12 +105,46 @@ def discover(host: Host) -> Inventory:
     return Inventory(
         roots=found,
         rocmlite=tuple(_rocmlite(host, real)),
-        targets=tuple(_backend.rocm_targets(host)),
+        targets=tuple(installed_targets(host)),
         numba=numba.version if numba else "",
-        device=os.path.exists(host.system("/dev/kfd")),
+        device=has_device(host),
         gpus=tuple(_gpus(host)),
         library_folders=(*folders, *expand(host.root, "opt/hyhal/lib")),
+        given={kind: _given(host, kind) for kind, name in VARIABLES.items() if host.get(name)},
+        stock=_stock(host, [part for root in found for part in root.parts]),
+        stale=tuple(n for n in ROOT_SETTINGS[:2] if host.get(n) and not _leads_to(host, n, found)),
     )
+
+
+def _given(host: Host, kind: str) -> Part | None:
+    name = VARIABLES[kind]
+    paths = host.get_paths(name)
+    if kind == Kind.HSA and host.get(name) == "0":
+        return Part(kind, "0")  # Numba's way to switch the target off
+    if kind == Kind.BITCODE:
+        return next((Part(kind, p, bitcode_version(p)) for p in paths if has_bitcode(p)), None)
+    if kind == Kind.LLVM:
+        paths = [p for p in paths if any(os.path.isfile(os.path.join(p, tool)) for tool in TOOLS)]
+    elif kind == Kind.ROCMLITE:
+        paths = rocmlite_in(host, paths)
+    else:
+        paths = [path for path in paths if not files.defect(host, path)]
+    return Part(kind, paths[0]) if paths else None
+
+
+def _stock(host: Host, parts: list[Part]) -> tuple[Part, ...]:
+    places = (
+        host.system("/opt/rocm/lib/libhsa-runtime64.so"),
+        os.path.join(host.prefix, "bin"),
+        host.system("/opt/rocm/opencl/lib/x86_64/bitcode"),
+    )
+    there = tuple(part for part in parts if any(files.same_file(part.path, p) for p in places))
+    return there if {Kind.HSA, Kind.LLVM} <= {part.kind for part in there} else ()
+
+
+def _leads_to(host: Host, name: str, roots: tuple[Root, ...]) -> bool:
+    real = tuple(os.path.realpath(root.path) for root in roots)
+    return any(os.path.realpath(path).startswith(real) for path in host.get_paths(name))
 
 
 def _candidates(host: Host) -> Iterator[tuple[str, str]]:
@@ -122,18 +180,20 @@ def read_root(host: Host, root: str, origin: str) -> Root:
 
     conda = packages.in_conda(root)
     folders, llvm = _below(host, root, _LIBRARIES), _below(host, root, _LLVM)
-    parts = libraries("hsa", "libhsa-runtime64", folders) + libraries("hip", "libamdhip64", folders)
-    parts += libraries("comgr", "libamd_comgr", folders)
-    parts += libraries("libclang", "libclang", [os.path.join(folder, "lib") for folder in llvm])
+    parts = libraries(Kind.HSA, "libhsa-runtime64", folders) + libraries(
+        Kind.HIP, "libamdhip64", folders
+    )
+    parts += libraries(Kind.COMGR, "libamd_comgr", folders)
+    parts += libraries(Kind.LIBCLANG, "libclang", [os.path.join(folder, "lib") for folder in llvm])
     for folder in llvm:
         tools = os.path.join(folder, "bin")
         own = folder == os.path.join(root, "llvm") and os.path.isdir(tools)
         if own or all(os.path.isfile(os.path.join(tools, tool)) for tool in TOOLS):
             named = os.path.basename(folder) if "llvm-" in os.path.basename(folder) else ""
-            parts.append(Part("llvm", tools, numbers(named or conda.get("llvm-tools", ""))[:1]))
+            parts.append(Part(Kind.LLVM, tools, numbers(named or conda.get("llvm-tools", ""))[:1]))
     for folder in _below(host, root, _BITCODE):
         if has_bitcode(folder) or folder == os.path.join(root, "amdgcn", "bitcode"):
-            parts.append(Part("bitcode", folder, bitcode_version(folder)))
+            parts.append(Part(Kind.BITCODE, folder, bitcode_version(folder)))
     name = os.path.basename(os.path.realpath(root))
     recorded = files.read_text(root, ".info", "version") or conda.get("rocr-runtime", "")
     version = numbers(recorded or (name if name.startswith(("rocm-", "dtk")) else ""))[:2]

@@ -8,8 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .. import _backends as _backend
-from .._core import log as _log
+from .._core import log
 from .._core.host import Host, clean
 from .hook import ImportHook
 from .patches import Patches
@@ -21,26 +20,23 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, TypeVar
 
-    from .._core.findings import Finding
+    from .._core.findings import Fault, Finding
 
     T = TypeVar("T")
 
-# The module whose import wakes us, and the adapter in `_targets` that then takes over.
-_TARGETS = {
-    "numba.cuda": "_cuda.attachment",
-    "numba.roc": "_rocm.targets.roc",
-    "numba.hip": "_rocm.targets.hip",
-    "ast_canopy.api": "_neighbours.numbast",
-}
 _NO = ("off", "0", "false", "no")
 _YES = ("on", "1", "true", "yes")
-_SETTINGS = {
-    "NUMBA_BOOTSTRAP": ("strict",) + _YES + _NO,
-    "NUMBA_BOOTSTRAP_BACKEND": _backend.BACKENDS,
-    "NUMBA_BOOTSTRAP_DEBUG": _YES + _NO,
-}
 
 _current: dict[str, Session] = {}  # a dict, since `setdefault` settles a race without a lock
+
+
+class Attachment:
+    """What every repair's `apply` is handed. It is `late` if the module to mend has already run."""
+
+    def __init__(self, session: Session, host: Host, late: bool = False) -> None:
+        self.session = session
+        self.host = host
+        self.late = late
 
 
 class Session:
@@ -53,19 +49,41 @@ class Session:
         self.variables = Variables()
         self.repairs: dict[str, str] = {}
         self.findings: dict[str, Finding] = {}
-        self.targets: dict[str, Any] = {}
+        self.attached: dict[str, Attachment | None] = {}
+        self.settings: dict[str, tuple[str, ...]] = {
+            "NUMBA_BOOTSTRAP": ("strict", *_YES, *_NO),
+            "NUMBA_BOOTSTRAP_DEBUG": _YES + _NO,
+        }
         self._said: dict[str, object] = {}
-        self._loaded = False
 
     def guard(self, action: Callable[..., T], *args: Any) -> T | None:
         """Run our own code where the user's is running. A bug becomes one warning."""
         try:
             return action(*args)
         except Exception as error:
-            from .._core.findings import internal_error
+            from .._core.faults import internal_error
 
             self.record([internal_error(error)])
             return None
+
+    def wake_at(self, name: str, attach: Callable[[Attachment, ModuleType], Attachment]) -> None:
+        """Call `attach` once: before this module executes, or now if it has."""
+
+        def wake(module: ModuleType, late: bool = False) -> None:
+            if module.__name__ != name or name in self.attached:  # one target can pose as another
+                return
+            self.attached[name] = None
+            host = Host.current()
+            self.check_settings(host)
+            self.attached[name] = attach(Attachment(self, host, late), module)
+
+        self.before(name, wake)
+        if sys.modules.get(name) is not None:
+            self.guard(wake, sys.modules[name], True)
+
+    def before_search(self, name: str, callback: Callable[[], object]) -> None:
+        """Call back before the finders are asked for a module."""
+        self.hook.finding[name] = lambda: self.guard(callback)
 
     def before(self, name: str, callback: Callable[[ModuleType], object]) -> None:
         """Call back before a module executes."""
@@ -78,69 +96,43 @@ class Session:
             __import__(name)  # waits, if another thread is still executing it
             self.guard(callback, sys.modules[name])
 
-    def mended(self, name: str, what: str) -> None:
-        """Note a repair that is now in force."""
-        _log.debug("repair %s: %s", name, what)
-        self.repairs[name] = what
+    def wrap(self, name: str, attribute: str, wrapper: Callable[..., Any]) -> None:
+        """Once a module has executed, wrap its "function" or "Class.method", if it has that."""
+
+        def patch(module: ModuleType) -> None:
+            holder, _, function = attribute.rpartition(".")
+            owner = getattr(module, holder, object) if holder else module
+            if function in vars(owner):
+                self.patches.wrap(owner, function, wrapper)
+
+        self.after(name, patch)
+
+    def mended(self, fault: Fault, what: str) -> None:
+        """Note a repair that is now in force. Its name is the code of its fault."""
+        log.debug("repair %s: %s", fault.code, what)
+        self.repairs[fault.code] = what
 
     def record(self, findings: Iterable[Finding]) -> None:
         """Keep findings for `status()`, and warn of each once, when a target has loaded."""
+        from .._core.findings import Level
+
         for finding in findings:
             self.findings.setdefault(finding.text, finding)
-        for finding in list(self.findings.values()) if self._loaded else ():
+        for finding in list(self.findings.values()) if self.attached else ():
             token = object()
-            if finding.level == "warning" and self._said.setdefault(finding.text, token) is token:
+            first = self._said.setdefault(finding.text, token) is token
+            if first and finding.level == Level.WARNING:
                 finding.warn()
 
     def check_settings(self, host: Host) -> None:
         """Record those of our own settings that have no meaning."""
-        from .._core.findings import invalid_setting
+        from .._core.faults import invalid_setting
 
         self.record(
             invalid_setting(host, name, f"it takes one of {', '.join(valid)}")
-            for name, valid in _SETTINGS.items()
+            for name, valid in self.settings.items()
             if host.get(name).lower() not in ("", *valid)
         )
-
-    def _begin(self, host: Host) -> None:
-        self.guard(self._set_variables, host)
-        sys.meta_path.insert(0, self.hook)
-        self.hook.finding["numba.cuda"] = lambda: self.guard(self._choose_cuda_target)
-        chosen = host.get("NUMBA_BOOTSTRAP_BACKEND").lower()
-        for name, adapter in _TARGETS.items():
-            if chosen in _backend.BACKENDS and (chosen == "rocm") != ("_rocm" in adapter):
-                continue
-            self.before(name, self._attach)
-            if sys.modules.get(name) is not None:
-                self.guard(self._attach, sys.modules[name], True)
-
-    def _set_variables(self, host: Host) -> None:
-        self.variables.drop_inherited()
-        if _backend.wants_rocm(host):
-            from .._rocm.backend import set_variables
-
-            set_variables(self, Host.current())
-        elif host.windows and "numba.cuda" not in sys.modules:
-            from .._cuda.repairs.windows_binding import apply
-
-            apply(self, Host.current())
-
-    def _choose_cuda_target(self) -> None:
-        from .._cuda.repairs.redirector import apply
-
-        apply(self, Host.current())
-
-    def _attach(self, module: ModuleType, late: bool = False) -> None:
-        adapter = _TARGETS.get(module.__name__)  # numba.hip can pose as numba.cuda
-        if adapter is None or adapter in self.targets:
-            return
-        self.targets[adapter] = None
-        self._loaded = True
-        name = f"numba_bootstrap.{adapter}"
-        __import__(name)
-        host = Host.current()
-        self.check_settings(host)
-        self.targets[adapter] = sys.modules[name].attach(self, host, module, late)
 
 
 def current() -> Session | None:
@@ -153,17 +145,19 @@ def mode() -> str:
     return clean(os.environ.get("NUMBA_BOOTSTRAP", "")).lower()
 
 
-def start() -> Session | None:
-    """Start a session unless there is one. Gives None under NUMBA_BOOTSTRAP=off."""
+def start(watch: Callable[[Session, Host], None]) -> Session | None:
+    """Start a session unless there is one, for `watch` to fill. Gives None if switched off."""
     if mode() in _NO:
         return None
     host = Host.current()
     if host.get("NUMBA_BOOTSTRAP_DEBUG").lower() in _YES:
-        _log.enable()
+        log.enable()
     new = Session()
     session = _current.setdefault("session", new)
     if session is new:
-        session._begin(host)
+        session.guard(session.variables.drop_inherited)
+        sys.meta_path.insert(0, session.hook)
+        watch(session, host)
     return session
 
 

@@ -10,11 +10,12 @@ import sys
 # NUMBA_, since any change to such a variable makes Numba reload its configuration.
 MARK = "BOOTSTRAP_SET_"
 
-# Variables that `numba.config` has read by the time that `numba` is imported.
-_CONFIG = {
-    "NUMBA_CUDA_USE_NVIDIA_BINDING": ("CUDA_USE_NVIDIA_BINDING", lambda v: int(v == "1")),
-    "NUMBA_CAPTURED_ERRORS": ("CAPTURED_ERRORS", lambda v: v or "old_style"),
-}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Follower = Callable[[Any, "str | None"], None]
 
 
 class Variables:
@@ -23,6 +24,13 @@ class Variables:
     def __init__(self) -> None:
         self.values: dict[str, str] = {}
         self._before: dict[str, str | None] = {}
+        self._followers: dict[str, Follower] = {}
+
+    def follow(self, name: str, follower: Follower) -> None:
+        """Have `follower(config, value)` keep `numba.config` in step with a variable."""
+        self._followers[name] = follower
+        if name in self._before:
+            self._write(name, os.environ.get(name))
 
     def drop_inherited(self) -> None:
         """Forget what a parent process decided, so that this one decides for itself."""
@@ -50,26 +58,22 @@ class Variables:
         for name, value in self._before.items():
             ours = self.values.get(name[len(MARK) :] if name.startswith(MARK) else name)
             if os.environ.get(name) == ours:
-                _write(name, value)
+                self._write(name, value)
         self._before.clear()
         self.values.clear()
 
     def _change(self, name: str, value: str | None) -> None:
         self._before.setdefault(name, os.environ.get(name))
-        _write(name, value)
+        self._write(name, value)
 
-
-def _write(name: str, value: str | None) -> None:
-    """Change the environment, and Numba's view of it, without making Numba reload."""
-    config = sys.modules.get("numba.core.config")
-    seen = getattr(getattr(config, "_env_reloader", None), "old_environ", {})
-    for environ in (os.environ, seen) if name.startswith("NUMBA_") else (os.environ,):
-        if value is None:
-            environ.pop(name, None)
-        else:
-            environ[name] = value
-    # Once the CUDA target has loaded, its binding is fixed, and the setting must agree with it.
-    fixed = "BINDING" in name and "numba.cuda.cudadrv.driver" in sys.modules
-    if name in _CONFIG and hasattr(config, _CONFIG[name][0]) and not fixed:
-        attribute, parse = _CONFIG[name]
-        setattr(config, attribute, parse(value))  # type: ignore[no-untyped-call]
+    def _write(self, name: str, value: str | None) -> None:
+        """Change the environment, and Numba's view of it, without making Numba reload."""
+        config = sys.modules.get("numba.core.config")
+        seen = getattr(getattr(config, "_env_reloader", None), "old_environ", {})
+        for environ in (os.environ, seen) if name.startswith("NUMBA_") else (os.environ,):
+            if value is None:
+                environ.pop(name, None)
+            else:
+                environ[name] = value
+        if config is not None and name in self._followers:
+            self._followers[name](config, value)

@@ -10,6 +10,7 @@ from numba import cuda
 
 from ._compare import agree
 from ._kernels import basics
+from ._stages import COMPILER
 
 _BLOCKS = 3
 
@@ -45,7 +46,7 @@ def check(name: str, where: str) -> str:
     """Compile one kernel; on a GPU or in the simulator, run it too."""
     kernel, x, expected = _case(name)
     out = np.zeros(expected.size, np.float32)
-    if where == "compiler":
+    if where == COMPILER:
         from ._compile import summary, to_ptx
 
         return summary(to_ptx(kernel, (x, out)))

@@ -1,7 +1,5 @@
 """Judging a kernel's result."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

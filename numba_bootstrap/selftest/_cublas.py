@@ -7,9 +7,10 @@ import os
 
 from .._core.files import expand
 from .._core.host import Host
-from .._cuda import libraries as _libraries
-from .._doctor import status as _status
-from .._runtime import session as _session
+from .._cuda import libraries
+from .._cuda.discovery.kinds import Kind
+from .._doctor import status
+from .._runtime import session
 from ._kernels import Array, Launch
 from ._kernels.host import pointer
 
@@ -18,15 +19,15 @@ _FLOAT16, _SUM_IN_FLOAT32, _DEFAULT_ALGORITHM = 2, 68, -1
 
 def prepare(a: Array, b: Array, c: Array) -> Launch | None:
     """A function that computes C = A @ B.T; None where no cuBLAS is installed that starts."""
-    plan = _status.cuda_decision(_session.current(), Host.current())[0].plan
-    piece = plan.pieces.get("cublas")
+    plan = status.describe(session.current(), Host.current()).decision.plan
+    piece = plan.pieces.get(Kind.CUBLAS)
     if piece is None:
         return None
     handle = ctypes.c_void_p()
     try:
         for helper in expand(os.path.dirname(piece.path), "libcublasLt.so.*")[:1]:
             ctypes.CDLL(helper)
-        cublas = _libraries.load(plan, piece)
+        cublas = libraries.load(plan, piece)
     except OSError:
         return None
     if cublas.cublasCreate_v2(ctypes.byref(handle)) != 0:

@@ -4,25 +4,32 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import _backends as _backend
-from .. import status
-from .._core.files import dotted
+from .. import _cuda
+from .._core.findings import Level
 from .._core.host import Host
-from ._stages import Skip
+from .._core.versions import dotted
+from .._cuda.plan.driver_faults import NO_DEVICE
+from .._doctor import status
+from .._runtime import session
+from ._stages import FAILED, PASSED, Skip
+
+
+def facts() -> dict[str, Any]:
+    """This process's report, as data."""
+    return status.report(session.current()).to_dict()
 
 
 def describe(name: str, where: str) -> dict[str, Any]:
     """The report, which fails the stage if it has a fault."""
-    report = status()
-    facts = report.to_dict()
-    faults = [f for f in report._findings if f.level == "fault"]
-    summary = [" ".join(facts["target"].values())] if facts["target"] else []
-    summary += [
-        f"{kind} {library['version']}".strip() for kind, library in facts["libraries"].items()
+    report = status.report(session.current())
+    data = report.to_dict()
+    summary = [" ".join(data["target"].values())] if data["target"] else []
+    summary += [f"{kind} {found['version']}".strip() for kind, found in data["libraries"].items()]
+    wrong = [
+        f for level in (Level.FAULT, Level.WARNING) for f in report._findings if f.level == level
     ]
-    lines = [", ".join(summary), *faults, *(f for f in report._findings if f.level == "warning")]
-    detail = "\n".join(map(str, filter(None, lines)))
-    return {"status": "failed" if faults else "passed", "detail": detail, "report": facts}
+    detail = "\n".join(map(str, filter(None, [", ".join(summary), *wrong])))
+    return {"status": PASSED if data["ok"] else FAILED, "detail": detail, "report": data}
 
 
 def start_driver(name: str, where: str) -> str:
@@ -33,9 +40,9 @@ def start_driver(name: str, where: str) -> str:
     try:
         device = cuda.current_context().device
     except CudaSupportError as error:
-        report = status().to_dict()
-        answers = report["driver"] and "CUDA_ERROR_NO_DEVICE" not in str(error)
-        if answers or report["gpus"] or _backend.has_nvidia_device(Host.current()):
+        report = facts()
+        answers = report["driver"] and not NO_DEVICE.search(str(error))
+        if answers or report["gpus"] or _cuda.has_device(Host.current()):
             raise
         raise Skip("this machine has no NVIDIA GPU") from None
     label = device.name.decode() if isinstance(device.name, bytes) else device.name

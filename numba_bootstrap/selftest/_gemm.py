@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Tuple
 import numpy as np
 from numba import cuda
 
-from .._core.files import dotted
+from .._core.versions import dotted
 from ._compare import agree
 from ._kernels import Launch
-from ._stages import RUNGS, Skip
+from ._stages import COMPILER, GPU, RUNGS, Skip
 
 Size = Tuple[int, int, int]
 
@@ -29,18 +29,13 @@ class Rung(NamedTuple):
 
 
 _RAGGED = ((256, 256, 256), (75, 130, 47))
-LADDER = dict(
-    zip(
-        RUNGS,
-        (
-            Rung("naive", (1, 1, 1), _RAGGED),
-            Rung("tiled", (1, 1, 1), _RAGGED),
-            Rung("mma", (128, 128, 64), ((512, 512, 512), (2304, 384, 192), (128, 256, 64))),
-            # The last has more tiles than an H100 has clusters, and ragged edges.
-            Rung("wgmma", (1, 8, 8), ((512, 512, 512), (100, 264, 40), (2400, 2056, 328))),
-        ),
-    )
-)
+LADDER = {
+    "naive GEMM": Rung("naive", (1, 1, 1), _RAGGED),
+    "tiled GEMM": Rung("tiled", (1, 1, 1), _RAGGED),
+    "mma.sync GEMM": Rung("mma", (128, 128, 64), ((512,) * 3, (2304, 384, 192), (128, 256, 64))),
+    # The last has more tiles than an H100 has clusters, and ragged edges.
+    "wgmma GEMM": Rung("wgmma", (1, 8, 8), ((512,) * 3, (100, 264, 40), (2400, 2056, 328))),
+}
 
 
 def _module(name: str) -> Any:
@@ -95,7 +90,7 @@ def prepare(name: str, a: Any, b: Any, c: Any) -> Launch:
 def check(name: str, where: str) -> str:
     """Compile one rung; on a GPU or in the simulator, run it at each of its sizes."""
     rung = LADDER[name]
-    if where == "compiler":
+    if where == COMPILER:
         from ._compile import summary, to_ptx
 
         kernel = getattr(_module(name), f"gemm_{rung.module}")
@@ -103,9 +98,9 @@ def check(name: str, where: str) -> str:
             return summary(to_ptx(kernel, matrices((2, 2, 2))))
         capability = (9, 0, "a") if _compiles_for_hopper() else (9, 0)
         return summary(to_ptx(kernel, (np.zeros((3, 128), np.uint8), 1, 1, 1), capability))
-    if where == "gpu" and obstacle(name):
+    if where == GPU and obstacle(name):
         raise Skip(obstacle(name))
-    sizes = rung.sizes if where == "gpu" else ((18, 9, 20),)
+    sizes = rung.sizes if where == GPU else ((18, 9, 20),)
     for size in sizes:
         a, b, c = matrices(size)
         result = cuda.to_device(c)

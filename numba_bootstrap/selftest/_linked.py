@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 from numba import cuda, float32, types
 
-from .. import status
 from . import _kernels
 from ._compare import agree
 from ._compile import to_ptx
+from ._environment import facts
 from ._kernels import Array
-from ._stages import Skip
+from ._stages import COMPILER, GPU, Skip
 from ._torch import cuda_torch
 
 _FOLDER = os.path.dirname(_kernels.__file__)
 
 
 def _nvrtc() -> Any:
-    if "nvrtc" not in status().to_dict()["libraries"]:
+    if "nvrtc" not in facts()["libraries"]:
         raise Skip("NVRTC is not installed")
     if find_spec("numba.cuda.cudadrv.nvrtc") is None:
         raise Skip("this Numba has no interface to NVRTC; 0.58 has")
@@ -41,7 +41,7 @@ def cuda_cxx(name: str, where: str) -> str:
         out[i] = blend(x[i], x[x.size - 1 - i])
 
     x = np.random.default_rng().standard_normal(64).astype(np.float32)
-    if where == "compiler":
+    if where == COMPILER:
         _compile_without_gpu(nvrtc, path)
         to_ptx(cuda.jit(kernel), (x, x))
         return "NVRTC and libNVVM compiled both halves"
@@ -69,7 +69,7 @@ def numbast(name: str, where: str) -> str:
     if getattr(cuda, "implementation", "") != "NVIDIA":
         raise Skip("Numbast needs numba-cuda, and this is the built-in target")
     nvrtc = _nvrtc()
-    capability = cuda.get_current_device().compute_capability if where == "gpu" else (8, 0)
+    capability = cuda.get_current_device().compute_capability if where == GPU else (8, 0)
     shims, fixed16, twice = _bind(os.path.join(_FOLDER, "fixed16.cuh"), capability)
 
     def kernel(x: Array, out: Array) -> None:
@@ -77,7 +77,7 @@ def numbast(name: str, where: str) -> str:
         out[i] = float32(twice(fixed16(x[i])) + fixed16(float32(0.5)))
 
     x = np.random.default_rng().uniform(-30, 30, 64).astype(np.float32)
-    if where == "compiler":
+    if where == COMPILER:
         return _link_without_gpu(nvrtc, kernel, shims, x)
     torch = cuda_torch()
     source = torch.from_numpy(x).cuda() if torch else cuda.to_device(x)

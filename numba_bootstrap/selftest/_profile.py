@@ -10,11 +10,12 @@ import tempfile
 import time
 from typing import Any, Sequence
 
-from .._core import child as _child
-from .._core.files import dotted
+from .._core import child
 from .._core.host import Host
-from .._cuda.checks.profiler import check, counters_cure
+from .._core.versions import dotted
+from .._cuda.checks.profiler import NO_COUNTERS, no_counters, too_old
 from .._cuda.discovery import profilers
+from ._stages import FAILED, GPU, PASSED
 
 # Our name for a counter, ncu's, and the factor from its base unit to ours.
 _METRICS = (
@@ -29,26 +30,27 @@ _METRICS = (
 def profile(host: Host, size: str, seconds: float) -> dict[str, Any]:
     """The result of the stage. It fails where neither profiler gives figures."""
     start = time.perf_counter()
-    program = _child.command("selftest._worker", "gpu", f"launch={size}")
-    result: dict[str, Any] = {"name": "profile", "where": "gpu", "status": "failed"}
+    program = child.command("selftest._worker", GPU, f"launch={size}")
+    result: dict[str, Any] = {"name": "profile", "where": GPU, "status": FAILED}
     lines = []
     for name, read in (("ncu", _ncu), ("nsys", _nsys)):
-        newest = max(profilers.find(host, name), key=lambda tool: tool.version, default=None)
+        found = profilers.find(host, name)
+        newest = max(found, key=lambda tool: tool.version, default=None)
         if newest is None:
             lines.append(f"{name} is not installed.")
             continue
         label = f"{name} {dotted(newest.version)} ({newest.path})"
         kernels, output = read(newest.path, program, seconds)
         if kernels:
-            result.update(status="passed", profile={"tool": name, "kernels": kernels})
+            result.update(status=PASSED, profile={"tool": name, "kernels": kernels})
             lines.insert(0, label)
             break
         errors = [line for line in output.splitlines() if re.search("(?i)error|failed", line)]
         lines.append(f"{label} profiled nothing: {(errors or ['no reason given'])[0].strip()}")
-        if "ERR_NVGPUCTRPERM" in output:
-            lines.append(f"  Fix:    {counters_cure(host)}")
+        if NO_COUNTERS.search(output):
+            lines += no_counters(host).details()
         elif name == "ncu":
-            lines += map(str, check(host, root=True))
+            lines += map(str, too_old(host, found))
     return {**result, "detail": "\n".join(lines), "seconds": round(time.perf_counter() - start, 2)}
 
 
@@ -89,10 +91,7 @@ def _ncu(path: str, program: list[str], seconds: float) -> tuple[list[dict[str, 
     ]  # fmt: skip
     output = _output([path, *options, *program], seconds)
     return [
-        {
-            "name": name,
-            **{key: _number(row.get(metric), factor) for key, metric, factor in _METRICS},
-        }
+        {"name": name, **{key: _number(row.get(metric), unit) for key, metric, unit in _METRICS}}
         for name, row in _rows(output, "Kernel Name")
     ], output
 

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-import os
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from .. import _backends as _backend
-from .. import status
+from .. import _rocm
 from .._core.host import Host
 from ._compare import agree
-from ._stages import ROCM, Skip
+from ._environment import facts
+from ._stages import COMPILER, ROCM, Skip
 
 # The module that has each kernel for `numba.hip`, and its name there and in `_kernels.roc`.
 _KERNELS = dict(zip(ROCM, (("basics", "maths"), ("naive", "gemm_naive"), ("tiled", "gemm_tiled"))))
@@ -22,18 +21,18 @@ _KERNELS = dict(zip(ROCM, (("basics", "maths"), ("naive", "gemm_naive"), ("tiled
 
 def _target() -> tuple[bool, Any]:
     """Whether the target is `numba.roc`, and its module."""
-    targets = _backend.rocm_targets(Host.current())
+    targets = _rocm.installed_targets(Host.current())
     if not targets:
         raise AssertionError("this Numba has no ROCm target")
     module = import_module(targets[0])
-    if targets[0] == "numba.hip":
+    if targets[0] == _rocm.HIP:
         module.pose_as_cuda()
-    return targets[0] == "numba.roc", module
+    return targets[0] == _rocm.ROC, module
 
 
 def find_device(name: str, where: str) -> str:
     """Open the device. Skips only where the machine has none."""
-    if not os.path.exists("/dev/kfd") and not status().to_dict()["gpus"]:
+    if not _rocm.has_device(Host.current()) and not facts()["gpus"]:
         raise Skip("this machine has no AMD or Hygon GPU")
     is_roc, target = _target()
     label = target.get_context().agent.name if is_roc else target.get_current_device().name
@@ -55,7 +54,7 @@ def check(name: str, where: str) -> str:
     else:
         inputs, shape, expected = [a, b], ((4, 2), (16, 16)), a @ b.T  # type: ignore[assignment]
     out = np.full(expected.shape, np.nan, np.float32)
-    if where == "compiler":
+    if where == COMPILER:
         return _compile(is_roc, target, kernel, [*inputs, out])
     kernel[shape](*inputs, out)
     return agree(out, expected, 1e-4)
@@ -64,7 +63,7 @@ def check(name: str, where: str) -> str:
 def _compile(is_roc: bool, target: Any, kernel: Any, args: list[Any]) -> str:
     from numba import typeof
 
-    gpu = next((gpu["architecture"] for gpu in status().to_dict()["gpus"]), "gfx906")
+    gpu = next((gpu["architecture"] for gpu in facts()["gpus"]), "gfx906")
     signature = tuple(map(typeof, args))
     if not is_roc:
         code = target.compile_ptx(kernel.py_func, signature, cc=gpu)[0]

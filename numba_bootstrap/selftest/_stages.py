@@ -1,13 +1,17 @@
-"""The stages by name, and where each is. The parent reads this, and must not import Numba."""
+"""The stages by name. The parent process reads this, and must not import Numba."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+GPU, COMPILER, SIMULATOR = "gpu", "compiler", "simulator"  # where a stage runs
+PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
+
 BASICS = ("libdevice maths", "shared memory", "atomics", "min and max")
 RUNGS = ("naive GEMM", "tiled GEMM", "mma.sync GEMM", "wgmma GEMM")
-LINKED = ("CUDA C++", "Numbast")
-PORTABLE = (*BASICS, *RUNGS[:2])  # the simulator can run these
 ROCM = ("ROCm maths", "ROCm naive GEMM", "ROCm tiled GEMM")
 
+# Each stage's function, by name: most of these modules import a target that another backend lacks.
 STAGES = {
     "environment": "._environment:describe",
     "driver": "._environment:start_driver",
@@ -21,6 +25,28 @@ STAGES = {
     **dict.fromkeys(ROCM, "._rocm:check"),
     "bench": "._bench:measure",
     "launch": "._gemm:launch_once",
+}
+
+
+class Suite(NamedTuple):
+    """One backend's stages."""
+
+    device: str  # opens the GPU
+    kernels: tuple[str, ...]  # can at least be compiled without one
+    gpu_only: tuple[str, ...] = ()
+    portable: tuple[str, ...] = ()  # the simulator can run these
+    has_gemms: bool = False  # for --bench and --profile
+
+
+SUITES = {
+    "cuda": Suite(
+        "driver",
+        ("libNVVM", *BASICS, *RUNGS, "CUDA C++", "Numbast"),
+        gpu_only=("torch",),
+        portable=(*BASICS, *RUNGS[:2]),
+        has_gemms=True,
+    ),
+    "rocm": Suite("ROCm device", ROCM),
 }
 
 

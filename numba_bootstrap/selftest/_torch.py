@@ -1,7 +1,5 @@
 """The stage that hands a torch tensor to a kernel."""
 
-from __future__ import annotations
-
 from importlib.util import find_spec
 from typing import Any
 

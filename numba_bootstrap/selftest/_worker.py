@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from .._core.child import emit
-from ._stages import STAGES, Skip
+from ._stages import FAILED, GPU, PASSED, SKIPPED, STAGES, Skip
 
 
 def run(where: str, name: str, *args: str) -> dict[str, Any]:
@@ -18,12 +18,13 @@ def run(where: str, name: str, *args: str) -> dict[str, Any]:
     try:
         outcome = getattr(import_module(module, __package__), function)(name, where, *args)
     except Skip as reason:
-        return {"status": "skipped", "detail": str(reason)}
+        return {"status": SKIPPED, "detail": str(reason)}
     except Exception as error:
         ours = isinstance(error, AssertionError) or hasattr(error, "explained")
         detail = str(error) if ours else f"{type(error).__name__}: {error}"
-        return {"status": "failed", "detail": detail.strip()}
-    return {"status": "passed", **(outcome if isinstance(outcome, dict) else {"detail": outcome})}
+        # After an error of the driver's, every later call in this context may fail.
+        return {"status": FAILED, "detail": detail.strip(), "spoiled": where == GPU and not ours}
+    return {"status": PASSED, **(outcome if isinstance(outcome, dict) else {"detail": outcome})}
 
 
 def main(where: str, *stages: str) -> None:

@@ -220,7 +220,7 @@ def test_colour_on_a_terminal(built_in, no_color):
     assert (b"\033[32m" in os.read(ours, 4096)) == (no_color is None)
 
 
-STORE = "from numba_bootstrap import _host, _record\n_record.store(_host.Host.current(), numba_bootstrap.status().to_dict())"
+STORE = "from numba_bootstrap._core import host\nfrom numba_bootstrap._doctor import record\nrecord.store(host.Host.current(), numba_bootstrap.status().to_dict())"
 
 
 def test_it_shows_what_has_changed_since_the_last_pass(built_in, gpu, tmp_path):

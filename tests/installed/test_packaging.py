@@ -62,7 +62,11 @@ def test_an_extra_is_enough_for_the_selftest(extra, origin, python, source, tmp_
     assert result.returncode == 0 and f"nvvm {extra[2:]}." in result.stdout, result.output
     assert installed.cli("run", "-c", COMPILE).value
     package = installed.site / "numba_bootstrap"
-    data = ("py.typed", "_repairs/include/curand_mtgp32_kernel.h", "selftest/_kernels/fixed16.cuh")
+    data = (
+        "py.typed",
+        "_neighbours/include/curand_mtgp32_kernel.h",
+        "selftest/_kernels/fixed16.cuh",
+    )
     assert all((package / name).exists() for name in data)
 
 

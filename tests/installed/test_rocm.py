@@ -156,7 +156,7 @@ def test_a_stale_value_is_replaced_with_one_warning(roc, dtk):
 
 def test_a_cuda_machine_loads_no_rocm_code_and_the_setting_chooses(built_in, dtk):
     (dtk / "dev/nvidiactl").touch()
-    program = f"import sys; {IMPORT}import numba.cuda\nassert not [m for m in sys.modules if 'bootstrap' in m and 'roc' in m]\n"
+    program = f"import sys; {IMPORT}import numba.cuda\nassert not [m for m in sys.modules if m.startswith('numba_bootstrap._rocm.')]\n"
     assert set(built_in.stock(program + SHOW, files=dtk).value.values()) == {None}
     assert built_in.booted(STATUS, files=dtk).value["backend"] == "cuda"
     assert (

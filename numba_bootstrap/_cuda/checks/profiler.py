@@ -1,47 +1,60 @@
-"""Why `ncu` may profile nothing."""
+"""Why `ncu` may profile nothing. Kernels run whatever is said here."""
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Iterator
 
-from ..._core.files import dotted, read_text
-from ..._core.findings import Finding
+from ..._core.files import read_text
+from ..._core.findings import Fault, Finding, Level
 from ..._core.host import Host
+from ..._core.versions import dotted
+from ..._runtime.backend import Context
 from ..discovery import profilers
 
 _FIRST_FOR_WSL = (2023,)
-_FIRST_WINDOWS_BUILD = 19044
+_FALLBACK = "profile with nsys, which needs no counters"
+_ON_WINDOWS = (
+    "in Windows' NVIDIA Control Panel, under Developer, allow all users the GPU's "
+    "performance counters; WSL also needs Windows build 19044 or later"
+)
+_ON_LINUX = "profile as root, or load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0"
+
+OLD_NCU = Fault("ncu-old", level=Level.NOTE,
+    cause="An old ncu is first on PATH, or is too old to profile in WSL.",
+    cure="install a current Nsight Compute",
+    errors=("No kernels were profiled",))  # fmt: skip
+NO_COUNTERS = Fault("ncu-permission", level=Level.NOTE,
+    cause="ncu gives ERR_NVGPUCTRPERM unless you may read the GPU's performance counters.",
+    cure=f"{_ON_LINUX}; {_ON_WINDOWS}",
+    errors=("ERR_NVGPUCTRPERM",))  # fmt: skip
 
 
-def counters_cure(host: Host) -> str:
-    """What to do about ERR_NVGPUCTRPERM."""
-    if host.wsl or host.windows:
-        return (
-            "in Windows' NVIDIA Control Panel, under Developer, allow all users the GPU's "
-            f"performance counters; WSL also needs Windows build {_FIRST_WINDOWS_BUILD} or later"
-        )
-    return "profile as root, or load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0"
+def no_counters(host: Host) -> Finding:
+    """The finding, with this system's cure."""
+    cure = _ON_WINDOWS if host.wsl or host.windows else _ON_LINUX
+    return NO_COUNTERS.seen(fix=cure, alternative=_FALLBACK)
 
 
-def check(host: Host, root: bool = False) -> Iterator[Finding]:
-    """Notes on the installed `ncu`. Kernels run whatever they say."""
+def too_old(host: Host, found: list[profilers.Profiler]) -> Iterator[Finding]:
+    """What is wrong with the versions of these copies of `ncu`."""
+    first, newest = found[0], max(found, key=lambda profiler: profiler.version)
+    if first.version < newest.version and first.path in host.which("ncu"):
+        text = f"The ncu on PATH is {dotted(first.version)}, and hides {dotted(newest.version)}."
+        yield OLD_NCU.seen(text, first.path, fix=f"run {newest.path}")
+    elif host.wsl and newest.version < _FIRST_FOR_WSL:
+        text = f"ncu {dotted(newest.version)} is too old to profile in WSL."
+        yield OLD_NCU.seen(text, newest.path, alternative=_FALLBACK)
+
+
+def check(context: Context) -> Iterator[Finding]:
+    """Notes on the installed `ncu`."""
+    host = context.host
     found = profilers.find(host, "ncu")
     if not found:
         return
-    first, newest = found[0], max(found, key=lambda profiler: profiler.version)
-    fallback = "profile with nsys, which needs no counters"
-    if first.version < newest.version and first.path in host.which("ncu"):
-        text = f"The ncu on PATH is {dotted(first.version)}, and hides {dotted(newest.version)}."
-        yield Finding("note", "ncu-old", text, first.path, f"run {newest.path}")
-    elif host.wsl and newest.version < _FIRST_FOR_WSL:
-        text = f"ncu {dotted(newest.version)} is too old to profile in WSL."
-        yield Finding(
-            "note", "ncu-old", text, newest.path, "install a current Nsight Compute", fallback
-        )
-    restricted = re.search(
-        "RmProfilingAdminOnly: *1", read_text(host.system("/proc/driver/nvidia/params"))
-    )
-    if host.wsl or (restricted and not root):
-        text = "ncu gives ERR_NVGPUCTRPERM unless you may read the GPU's performance counters."
-        yield Finding("note", "ncu-permission", text, "", counters_cure(host), fallback)
+    yield from too_old(host, found)
+    settings = read_text(host.system("/proc/driver/nvidia/params"))
+    if host.wsl or (re.search("RmProfilingAdminOnly: *1", settings) and os.geteuid() != 0):
+        yield no_counters(host)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import os
-from typing import Iterator
+from typing import Any, Iterator
 
-from ..._core import files, loader
-from ..._core import log as _log
-from ..._core.files import Version
-from ..._core.findings import Finding, invalid_setting
+from ..._core import files, loader, log
+from ..._core.faults import invalid_setting
+from ..._core.findings import Finding
 from ..._core.host import Host
 from ..._core.value import NamedTuple
+from ..._core.versions import Version
+from .. import has_device
 from . import layouts
 
 SETTING = "NUMBA_CUDA_DRIVER"
@@ -43,6 +44,28 @@ class Driver(NamedTuple):
     error: str = ""
 
 
+class Machine(NamedTuple):
+    """What the cure of a driver's fault depends on."""
+
+    windows: bool = False
+    wsl: bool = False
+    has_device: bool = False
+    visible_devices: str | None = None
+
+
+def machine(host: Host) -> Machine:
+    """Read those facts."""
+    visible_devices = host.environ.get("CUDA_VISIBLE_DEVICES")
+    return Machine(host.windows, host.wsl, has_device(host), visible_devices)
+
+
+def from_json(fields: list[Any]) -> Driver:
+    """An answer that has come from a child process."""
+    path, cuda, release, gpus, error = fields
+    devices = tuple(Gpu(name, tuple(capability), uuid) for name, capability, uuid in gpus)
+    return Driver(path, tuple(cuda), release, devices, error)
+
+
 def find(host: Host, versioned_first: bool = False) -> DriverFile:
     """The driver that the loader would give, unless that is a stub or, in WSL, a native one."""
     findings = []
@@ -66,9 +89,9 @@ def find(host: Host, versioned_first: bool = False) -> DriverFile:
         if not defect and wsl and not any(_same_library(path, other) for other in wsl):
             defect = "is a native Linux driver, which sees no GPU in WSL"
         if not defect:
-            _log.debug("driver: %s", path)
+            log.debug("driver: %s", path)
             return DriverFile(path, tuple(passed_over), tuple(findings))
-        _log.debug("driver: %s %s", path, defect)
+        log.debug("driver: %s %s", path, defect)
         passed_over.append((path, defect))
     return DriverFile("", tuple(passed_over), tuple(findings))
 
@@ -132,26 +155,15 @@ def _ask_nvml(nvml: ctypes.CDLL) -> tuple[str, list[Gpu]]:
     if nvml.nvmlInit_v2() != 0:
         return "", []
     try:
-        count, major, minor, gpu = (
-            ctypes.c_uint(),
-            ctypes.c_int(),
-            ctypes.c_int(),
-            ctypes.c_void_p(),
-        )
+        count, gpu, gpus = ctypes.c_uint(), ctypes.c_void_p(), []
+        major, minor = ctypes.c_int(), ctypes.c_int()
         nvml.nvmlDeviceGetCount_v2(ctypes.byref(count))
-        gpus = [
-            Gpu(
-                text("nvmlDeviceGetName", gpu),
-                (major.value, minor.value),
-                text("nvmlDeviceGetUUID", gpu),
-            )
-            for index in range(count.value)
-            if nvml.nvmlDeviceGetHandleByIndex_v2(index, ctypes.byref(gpu)) == 0
-            and nvml.nvmlDeviceGetCudaComputeCapability(
-                gpu, ctypes.byref(major), ctypes.byref(minor)
-            )
-            == 0
-        ]
+        for index in range(count.value):
+            failed = nvml.nvmlDeviceGetHandleByIndex_v2(index, ctypes.byref(gpu))
+            capability = (ctypes.byref(major), ctypes.byref(minor))
+            if not failed and nvml.nvmlDeviceGetCudaComputeCapability(gpu, *capability) == 0:
+                name, uuid = text("nvmlDeviceGetName", gpu), text("nvmlDeviceGetUUID", gpu)
+                gpus.append(Gpu(name, (major.value, minor.value), uuid))
         return text("nvmlSystemGetDriverVersion"), gpus
     finally:
         nvml.nvmlShutdown()

@@ -5,18 +5,14 @@ from __future__ import annotations
 import os
 
 from ..._core import files, loader, packages
-from ..._core.files import Version
-from ..._core.findings import Finding, invalid_setting
+from ..._core.faults import invalid_setting
+from ..._core.findings import Finding
 from ..._core.host import Host
 from ..._core.value import NamedTuple
+from ..._core.versions import Version
 from . import layouts
+from .kinds import HOMES, PIN, SETTINGS, Kind, Origin
 from .toolkit import Piece, Scanner
-
-PIN = "NUMBA_BOOTSTRAP_TOOLKIT"
-HOMES = ("CUDA_HOME", "CUDA_PATH")
-# NeMo's install message still recommends these two, which Numba stopped reading long ago.
-NUMBAPRO = {"NUMBAPRO_NVVM": "nvvm", "NUMBAPRO_LIBDEVICE": "libdevice"}
-SETTINGS = (PIN, *NUMBAPRO, *HOMES)
 
 _ON_LOADER_PATH = ("libnvvm.so", "libcudart.so", "libnvrtc.so", "libnvJitLink.so")
 
@@ -26,8 +22,8 @@ class Inventory(NamedTuple):
 
     pieces: tuple[Piece, ...]
     findings: tuple[Finding, ...] = ()
-    torch: Version | None = None
-    pinned: bool = False
+    torch: Version = ()  # the CUDA that torch was built for
+    pin: str = ""
 
 
 def discover(host: Host, driver: str = "") -> Inventory:
@@ -35,34 +31,36 @@ def discover(host: Host, driver: str = "") -> Inventory:
     scanner = Scanner(host)
     pieces, findings = from_settings(host, scanner)
     for folder in host.path:
-        pieces += _wheels(scanner, os.path.join(folder, "nvidia"), "pip")
+        pieces += _wheels(scanner, os.path.join(folder, "nvidia"), Origin.PIP)
     for prefix in dict.fromkeys((host.prefix, host.base_prefix, *host.get_paths("CONDA_PREFIX"))):
-        pieces += _conda(host, scanner, prefix, "conda")
+        pieces += _conda(host, scanner, prefix, Origin.CONDA)
     for root in _system_roots(host):
-        pieces += scanner.scan(root, layouts.TOOLKIT, "system")
-    for folder in (
-        host.get_paths("PATH")
-        if host.windows
-        else loader.folders(host, _ON_LOADER_PATH, defaults=False)
-    ):
+        pieces += scanner.scan(root, layouts.TOOLKIT, Origin.SYSTEM)
+    if host.windows:
+        searched = host.get_paths("PATH")
+    else:
+        searched = loader.folders(host, _ON_LOADER_PATH, defaults=False)
+    for folder in searched:
         pieces += _on_loader_path(scanner, folder)
     if host.windows and host.package("torch"):
-        pieces += scanner.scan(os.path.join(host.package("torch"), "lib"), layouts.FOLDER, "torch")
+        pieces += scanner.scan(
+            os.path.join(host.package("torch"), "lib"), layouts.FOLDER, Origin.TORCH
+        )
     if host.package("triton"):
-        pieces += scanner.scan(host.package("triton"), layouts.TRITON, "triton")
+        pieces += scanner.scan(host.package("triton"), layouts.TRITON, Origin.TRITON)
     for library in dict.fromkeys((driver, os.path.realpath(driver))) if driver else ():
-        pieces += scanner.scan(os.path.dirname(library), layouts.DRIVER, "driver")
+        pieces += scanner.scan(os.path.dirname(library), layouts.DRIVER, Origin.DRIVER)
     torch = packages.torch_build(host, "cuda")
-    return Inventory(tuple(pieces), tuple(findings), torch, bool(host.get(PIN)))
+    return Inventory(tuple(pieces), tuple(findings), torch, host.get(PIN))
 
 
 def compilers(host: Host, inventory: Inventory) -> dict[str, Version]:
     """The toolkits that have `nvcc`, and their versions, in the order that torch tries them."""
-    order = (*HOMES, "conda", "system")
+    order = (*HOMES, Origin.CONDA, Origin.SYSTEM)
     found: dict[str, Version] = {}
     for piece in sorted(inventory.pieces, key=lambda p: (*order, p.origin).index(p.origin)):
         nvcc = os.path.join(piece.root, "bin", "nvcc.exe" if host.windows else "nvcc")
-        if piece.kind == "nvvm" and os.path.isfile(nvcc):
+        if piece.kind == Kind.NVVM and os.path.isfile(nvcc):
             found.setdefault(piece.root, piece.version)
     return found
 
@@ -141,7 +139,7 @@ def _conda(host: Host, scanner: Scanner, prefix: str, origin: str) -> list[Piece
     versions = packages.in_conda(prefix)
     library = os.path.join(prefix, "Library")
     copies = scanner.scan(library, layouts.HAND_COPY, origin) if host.windows else []
-    pieces = copies if any(piece.kind == "nvvm" for piece in copies) else []
+    pieces = copies if any(piece.kind == Kind.NVVM for piece in copies) else []
     for root in (library, prefix) if host.windows else (prefix,):
         pieces += scanner.scan(root, layouts.TOOLKIT, origin, versions)
     return pieces
@@ -151,10 +149,10 @@ def _on_loader_path(scanner: Scanner, folder: str) -> list[Piece]:
     """A folder's libraries, and the rest of the toolkit where the folder is part of one."""
     roots = files.ancestors(folder, 3)[1:]
     root = next((root for root in roots if os.path.isdir(os.path.join(root, "nvvm"))), "")
-    whole = scanner.scan(root, layouts.TOOLKIT, "system") if root else []
+    whole = scanner.scan(root, layouts.TOOLKIT, Origin.SYSTEM) if root else []
     here = [p for p in whole if files.same_file(os.path.dirname(p.path), folder)]
-    here = here or scanner.scan(folder, layouts.FOLDER, "loader")
-    return [p._replace(origin="loader") for p in here if layouts.KINDS[p.kind].library] + whole
+    here = here or scanner.scan(folder, layouts.FOLDER, Origin.LOADER)
+    return [p._replace(origin=Origin.LOADER) for p in here if layouts.FILES[p.kind].library] + whole
 
 
 def _system_roots(host: Host) -> list[str]:

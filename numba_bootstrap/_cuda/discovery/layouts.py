@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Mapping
 
 from ..._core.value import NamedTuple
+from .kinds import Kind
 
 
-class Kind(NamedTuple):
+class Files(NamedTuple):
     """A piece of a toolkit: its name for people, and its file names, best first."""
 
     label: str
@@ -16,16 +17,18 @@ class Kind(NamedTuple):
     library: bool = True
 
 
-KINDS = {
-    "nvvm": Kind("libNVVM", ("libnvvm.so.*", "libnvvm.so"), ("nvvm64_*.dll",)),
-    "libdevice": Kind("libdevice", ("libdevice.10.bc",), ("libdevice.10.bc",), library=False),
-    "cudart": Kind("cudart", ("libcudart.so.*", "libcudart.so"), ("cudart64_*.dll",)),
-    "nvrtc": Kind("NVRTC", ("libnvrtc.so.*", "libnvrtc.so"), ("nvrtc64_*_0.dll",)),
-    "builtins": Kind("NVRTC's builtins", ("libnvrtc-builtins.so.*",), ("nvrtc-builtins64_*.dll",)),
-    "nvjitlink": Kind("nvJitLink", ("libnvJitLink.so.*",), ("nvJitLink_*.dll",)),
-    "cudadevrt": Kind("cudadevrt", ("libcudadevrt.a",), ("cudadevrt.lib",), library=False),
-    "headers": Kind("headers", ("cuda_runtime.h",), ("cuda_runtime.h",), library=False),
-    "cublas": Kind("cuBLAS", ("libcublas.so.*",), ("cublas64_*.dll",)),
+FILES = {
+    Kind.NVVM: Files("libNVVM", ("libnvvm.so.*", "libnvvm.so"), ("nvvm64_*.dll",)),
+    Kind.LIBDEVICE: Files("libdevice", ("libdevice.10.bc",), ("libdevice.10.bc",), library=False),
+    Kind.CUDART: Files("cudart", ("libcudart.so.*", "libcudart.so"), ("cudart64_*.dll",)),
+    Kind.NVRTC: Files("NVRTC", ("libnvrtc.so.*", "libnvrtc.so"), ("nvrtc64_*_0.dll",)),
+    Kind.BUILTINS: Files(
+        "NVRTC's builtins", ("libnvrtc-builtins.so.*",), ("nvrtc-builtins64_*.dll",)
+    ),
+    Kind.NVJITLINK: Files("nvJitLink", ("libnvJitLink.so.*",), ("nvJitLink_*.dll",)),
+    Kind.CUDADEVRT: Files("cudadevrt", ("libcudadevrt.a",), ("cudadevrt.lib",), library=False),
+    Kind.HEADERS: Files("headers", ("cuda_runtime.h",), ("cuda_runtime.h",), library=False),
+    Kind.CUBLAS: Files("cuBLAS", ("libcublas.so.*",), ("cublas64_*.dll",)),
 }
 
 
@@ -45,33 +48,33 @@ class Layout(NamedTuple):
 # Below SP/nvidia. The wheels of CUDA 11 and 12 share their folders, one for each piece.
 WHEELS_12 = Layout(
     folders={
-        "nvvm": ("cuda_nvcc/nvvm/lib64", "cuda_nvcc/nvvm/bin"),
-        "libdevice": ("cuda_nvcc/nvvm/libdevice",),
-        "cudart": ("cuda_runtime/lib", "cuda_runtime/bin"),
-        "nvrtc": ("cuda_nvrtc/lib", "cuda_nvrtc/bin"),
-        "builtins": ("cuda_nvrtc/lib", "cuda_nvrtc/bin"),
-        "nvjitlink": ("nvjitlink/lib", "nvjitlink/bin"),
-        "cudadevrt": ("cuda_runtime/lib", "cuda_runtime/lib/x64"),
-        "headers": ("cuda_runtime/include",),
-        "cublas": ("cublas/lib", "cublas/bin"),
+        Kind.NVVM: ("cuda_nvcc/nvvm/lib64", "cuda_nvcc/nvvm/bin"),
+        Kind.LIBDEVICE: ("cuda_nvcc/nvvm/libdevice",),
+        Kind.CUDART: ("cuda_runtime/lib", "cuda_runtime/bin"),
+        Kind.NVRTC: ("cuda_nvrtc/lib", "cuda_nvrtc/bin"),
+        Kind.BUILTINS: ("cuda_nvrtc/lib", "cuda_nvrtc/bin"),
+        Kind.NVJITLINK: ("nvjitlink/lib", "nvjitlink/bin"),
+        Kind.CUDADEVRT: ("cuda_runtime/lib", "cuda_runtime/lib/x64"),
+        Kind.HEADERS: ("cuda_runtime/include",),
+        Kind.CUBLAS: ("cublas/lib", "cublas/bin"),
     },
     packages={
-        "nvvm": ("nvidia-cuda-nvcc-cu12", "nvidia-cuda-nvcc-cu11"),
-        "cudart": ("nvidia-cuda-runtime-cu12", "nvidia-cuda-runtime-cu11"),
-        "nvrtc": ("nvidia-cuda-nvrtc-cu12", "nvidia-cuda-nvrtc-cu11"),
-        "nvjitlink": ("nvidia-nvjitlink-cu12",),
+        Kind.NVVM: ("nvidia-cuda-nvcc-cu12", "nvidia-cuda-nvcc-cu11"),
+        Kind.CUDART: ("nvidia-cuda-runtime-cu12", "nvidia-cuda-runtime-cu11"),
+        Kind.NVRTC: ("nvidia-cuda-nvrtc-cu12", "nvidia-cuda-nvrtc-cu11"),
+        Kind.NVJITLINK: ("nvidia-nvjitlink-cu12",),
     },
 )
 
 # Below SP/nvidia/cu13, and its successors.
 WHEELS_13 = Layout(
     libraries=("lib", "bin/x86_64", "bin/arm64", "lib/x64"),
-    folders={"libdevice": ("nvvm/libdevice",), "headers": ("include",)},
+    folders={Kind.LIBDEVICE: ("nvvm/libdevice",), Kind.HEADERS: ("include",)},
     packages={
-        "nvvm": ("nvidia-nvvm",),
-        "cudart": ("nvidia-cuda-runtime",),
-        "nvrtc": ("nvidia-cuda-nvrtc",),
-        "nvjitlink": ("nvidia-nvjitlink",),
+        Kind.NVVM: ("nvidia-nvvm",),
+        Kind.CUDART: ("nvidia-cuda-runtime",),
+        Kind.NVRTC: ("nvidia-cuda-nvrtc",),
+        Kind.NVJITLINK: ("nvidia-nvjitlink",),
     },
 )
 
@@ -83,18 +86,18 @@ _LIBRARIES = (
 TOOLKIT = Layout(
     libraries=_LIBRARIES,
     folders={
-        "nvvm": ("nvvm/lib64", "nvvm/bin/x64", "nvvm/bin", *_LIBRARIES),
-        "libdevice": (
+        Kind.NVVM: ("nvvm/lib64", "nvvm/bin/x64", "nvvm/bin", *_LIBRARIES),
+        Kind.LIBDEVICE: (
             "nvvm/libdevice", "lib", "bin", "lib/cuda/nvvm/libdevice",
             "lib/nvidia-cuda-toolkit/libdevice",
         ),
-        "headers": ("include", "targets/*/include"),
+        Kind.HEADERS: ("include", "targets/*/include"),
     },
     packages={
-        "nvvm": ("cuda-nvvm-impl", "cuda-nvcc-tools", "cuda-nvcc", "cudatoolkit"),
-        "cudart": ("cuda-cudart", "cudatoolkit"),
-        "nvrtc": ("cuda-nvrtc", "cudatoolkit"),
-        "nvjitlink": ("libnvjitlink",),
+        Kind.NVVM: ("cuda-nvvm-impl", "cuda-nvcc-tools", "cuda-nvcc", "cudatoolkit"),
+        Kind.CUDART: ("cuda-cudart", "cudatoolkit"),
+        Kind.NVRTC: ("cuda-nvrtc", "cudatoolkit"),
+        Kind.NVJITLINK: ("libnvjitlink",),
     },
 )  # fmt: skip
 
@@ -102,11 +105,13 @@ TOOLKIT = Layout(
 FOLDER = Layout(libraries=("",))
 
 # Below a Windows conda environment's Library: the copies that users made by hand.
-HAND_COPY = Layout(folders={"nvvm": ("bin",), "libdevice": ("bin",)}, names={"nvvm": ("nvvm.dll",)})
+HAND_COPY = Layout(
+    folders={Kind.NVVM: ("bin",), Kind.LIBDEVICE: ("bin",)}, names={Kind.NVVM: ("nvvm.dll",)}
+)
 
 # The last resorts: beside the driver, and below triton's package.
-DRIVER = Layout(folders={"nvvm": ("",)}, names={"nvvm": ("libnvidia-nvvm.so.4",)})
-TRITON = Layout(folders={"libdevice": ("backends/nvidia/lib", "third_party/cuda/lib")})
+DRIVER = Layout(folders={Kind.NVVM: ("",)}, names={Kind.NVVM: ("libnvidia-nvvm.so.4",)})
+TRITON = Layout(folders={Kind.LIBDEVICE: ("backends/nvidia/lib", "third_party/cuda/lib")})
 
 LINUX_ROOTS = (
     "usr/local/cuda",

@@ -6,9 +6,10 @@ import os
 import re
 import subprocess
 
-from ..._core.files import Version, expand, numbers
+from ..._core.files import expand
 from ..._core.host import Host
 from ..._core.value import NamedTuple
+from ..._core.versions import Version, numbers
 
 _LINUX = {
     "ncu": (
@@ -37,7 +38,8 @@ def find(host: Host, name: str) -> list[Profiler]:
     patterns = (_WINDOWS if host.windows else _LINUX)[name]
     folders = [folder for base in bases for pattern in patterns for folder in expand(base, pattern)]
     folders += [os.path.join(root, "bin") for root in (host.prefix, *host.get_paths("CUDA_HOME"))]
-    files = host.which(name) + [os.path.join(f, name + ".exe" * host.windows) for f in folders]
+    program = f"{name}.exe" if host.windows else name
+    files = host.which(name) + [os.path.join(folder, program) for folder in folders]
     unique = {os.path.realpath(file): file for file in reversed(files) if os.path.isfile(file)}
     found = [
         Profiler(file, _version(file)) for file in dict.fromkeys(files) if file in unique.values()

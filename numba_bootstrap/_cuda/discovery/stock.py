@@ -3,64 +3,67 @@
 from __future__ import annotations
 
 import os
+from typing import Iterator, Sequence
 
 from ..._core.files import same_file
-from ..plan.facts import Facts
-from .inventory import HOMES
-from .layouts import KINDS
+from ..._core.host import Host
+from .kinds import HOMES, Kind, Origin
+from .layouts import FILES
+from .target import Search, Target
 from .toolkit import Piece
 
+_LOADED_BY_PATHFINDER = (Kind.NVVM, Kind.NVRTC, Kind.CUDART, Kind.NVJITLINK, Kind.HEADERS)
 
-def picks(facts: Facts) -> dict[str, Piece]:
+
+def picks(host: Host, target: Target, pieces: Sequence[Piece]) -> dict[str, Piece]:
     """Stock Numba's piece of each kind."""
     found = {}
-    for kind in KINDS:
-        usable = [p for p in facts.inventory.pieces if p.kind == kind and not p.defect]
-        for place in _order(facts, kind) if usable else ():
-            there = _found_in(facts, place, usable)
-            if there:
-                # Of two series of wheels, cuda.pathfinder takes the newer and Numba the older.
-                newest = place == "pip" and _by_pathfinder(facts, kind)
-                found[kind] = max(there, key=lambda p: p.version[:1]) if newest else there[0]
-                break
+    for kind in FILES:
+        usable = [piece for piece in pieces if piece.kind == kind and not piece.defect]
+        if kind == Kind.NVJITLINK or (
+            target.search == Search.PATHFINDER and kind in _LOADED_BY_PATHFINDER
+        ):
+            places = _as_pathfinder(host, usable)
+        else:
+            places = _as_numba(host, target, usable, pieces)
+        there = next(filter(None, places), None) if usable else None
+        if there:
+            found[kind] = there[0]
     return found
 
 
-def is_whole(facts: Facts, found: dict[str, Piece]) -> bool:
-    """Whether those pieces are all that the target needs."""
-    runtime = "nvrtc" if facts.target.needs_nvrtc else "cudart"
-    return all(kind in found for kind in ("nvvm", "libdevice", runtime))
+def _as_pathfinder(host: Host, usable: list[Piece]) -> Iterator[list[Piece]]:
+    """What each place holds, in the order of cuda.pathfinder's search."""
+    yield sorted(_of(usable, Origin.PIP), key=lambda piece: piece.version[:1], reverse=True)
+    yield _in_conda(usable, host.get_paths("CONDA_PREFIX"))
+    for origin in (Origin.LOADER, *HOMES[::-1], Origin.SYSTEM):
+        yield _of(usable, origin)
 
 
-def _by_pathfinder(facts: Facts, kind: str) -> bool:
-    if facts.target.search == "pathfinder":
-        return kind in ("nvvm", "nvrtc", "cudart", "nvjitlink", "headers")
-    return kind == "nvjitlink"
-
-
-def _order(facts: Facts, kind: str) -> list[str]:
-    homes = [name for name in HOMES if name in facts.host.environ]
-    if _by_pathfinder(facts, kind):
-        return ["pip", "active conda", "loader", *homes[::-1], "system"]
-    wheels = [] if facts.target.search == "classic" else ["pip"]
-    return ["conda", *wheels, homes[0] if homes else "default", "loader", "debian"]
-
-
-def _found_in(facts: Facts, place: str, pieces: list[Piece]) -> list[Piece]:
-    """Those of the pieces, all of one kind, that a look at this place would find."""
-    host = facts.host
-    if place.endswith("conda"):
-        prefixes = [host.prefix] if place == "conda" else host.get_paths("CONDA_PREFIX")
-        roots = [root for prefix in prefixes for root in (prefix, os.path.join(prefix, "Library"))]
-        # Numba takes an environment for a toolkit only where it has the compiler.
-        compiler = any(p.kind == "nvvm" and p.root in roots for p in facts.inventory.pieces)
-        there = [p for p in pieces if p.origin == "conda" and p.root in roots]
-        return there if compiler or place != "conda" else []
-    if place == "default":
+def _as_numba(
+    host: Host, target: Target, usable: list[Piece], pieces: Sequence[Piece]
+) -> Iterator[list[Piece]]:
+    """What each place holds, in the order of Numba's search."""
+    # Numba takes an environment for a toolkit only where it has the compiler.
+    if _in_conda([piece for piece in pieces if piece.kind == Kind.NVVM], [host.prefix]):
+        yield _in_conda(usable, [host.prefix])
+    if target.search != Search.CLASSIC:
+        yield _of(usable, Origin.PIP)
+    home = next((name for name in HOMES if name in host.environ), None)
+    if home:
+        yield _of(usable, home)
+    else:
         default = host.system("/usr/local/cuda")
-        return [p for p in pieces if p.origin == "system" and same_file(p.root, default)]
-    if place == "debian":
-        return [p for p in pieces if p.kind == "libdevice" and p.root == host.system("/usr")]
-    if place == "loader" and host.windows:  # ctypes does not search PATH
-        pieces = [p for p in pieces if _by_pathfinder(facts, p.kind)]
-    return [p for p in pieces if p.origin == place]
+        yield [piece for piece in _of(usable, Origin.SYSTEM) if same_file(piece.root, default)]
+    if not host.windows:  # there, ctypes does not search PATH
+        yield _of(usable, Origin.LOADER)
+    yield [p for p in usable if p.kind == Kind.LIBDEVICE and p.root == host.system("/usr")]
+
+
+def _of(pieces: list[Piece], origin: str) -> list[Piece]:
+    return [piece for piece in pieces if piece.origin == origin]
+
+
+def _in_conda(pieces: list[Piece], prefixes: list[str]) -> list[Piece]:
+    roots = [root for prefix in prefixes for root in (prefix, os.path.join(prefix, "Library"))]
+    return [piece for piece in _of(pieces, Origin.CONDA) if piece.root in roots]

@@ -1,16 +1,15 @@
-"""What the installed CUDA target does, read from its source, so that no version is assumed."""
+"""What an installed CUDA target does, read from its source, so that no version is assumed."""
 
 from __future__ import annotations
 
-import os
-
 from ..._core import packages
-from ..._core.files import Version, numbers, read_text
+from ..._core.files import read_text
 from ..._core.host import Host
 from ..._core.value import NamedTuple
+from ..._core.versions import Version, numbers
+from . import binding
 
-BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"
-BINDING_BY_DEFAULT = "_nvidia_binding_enabled_in_env"  # a mark in the source of such versions
+BUILT_IN = "built-in"
 _HOOKS = {
     "cuda_paths.py": ("def get_cuda_paths()",),
     "cudadrv/libs.py": ("def get_cudalib(", "def open_cudalib(", "def get_libdevice()"),
@@ -19,15 +18,23 @@ _HOOKS = {
 }
 
 
-class Target(NamedTuple):
-    """A `numba.cuda`: the built-in one, or numba-cuda's."""
+class Search:
+    """How a target finds libraries by itself."""
 
-    name: str = "built-in"
+    CLASSIC = "classic"  # conda, CUDA_HOME and the system
+    WHEELS = "wheels"  # those, and NVIDIA's wheels
+    PATHFINDER = "pathfinder"  # through cuda.pathfinder
+
+
+class Target(NamedTuple):
+    """One CUDA target."""
+
+    name: str = BUILT_IN
     version: str = ""
     numba: Version = ()
     folder: str = ""
     recognised: bool = True
-    search: str = "classic"  # how it finds libraries: "classic", "wheels" or "pathfinder"
+    search: str = Search.CLASSIC
     needs_nvrtc: bool = False  # even to choose an architecture
     uses_bindings: bool = False  # reaches the driver through cuda-python
     uses_nvjitlink: bool = False  # links with the process's nvJitLink, where there is one
@@ -37,60 +44,31 @@ class Target(NamedTuple):
     @property
     def label(self) -> str:
         """As in "numba-cuda 0.30.4"."""
-        name = "Numba's built-in CUDA target" if self.name == "built-in" else self.name
+        name = "Numba's built-in CUDA target" if self.name == BUILT_IN else self.name
         return f"{name} {self.version}".strip()
 
 
-def expected_folder(host: Host) -> str:
-    """Where `numba.cuda` will be imported from; empty where there is no Numba."""
-    numba = host.package("numba")
-    return redirected_folder(host) or (os.path.join(numba, "cuda") if numba else "")
-
-
-def redirected_folder(host: Host) -> str:
-    """numba-cuda's `numba.cuda`, where it is installed and should run.
-
-    `python -S` asks for no .pth file to run, and so for the built-in target.
-    """
-    redirector = host.locate("_numba_cuda_redirector.py") if host.runs_pth_files else ""
-    folder = host.package("numba_cuda/numba/cuda") if redirector else ""
-    if os.path.basename(os.path.dirname(redirector)).endswith("-packages"):
-        return folder
-    # On PYTHONPATH the built-in target runs by itself, so leave it where numba-cuda could not.
-    needs_bindings = "cuda.bindings" in read_text(folder, "__init__.py") if folder else False
-    return "" if needs_bindings and not host.locate("cuda/bindings") else folder
-
-
-def read(host: Host, folder: str) -> Target:
-    """Describe the target in this folder."""
-    source = {name: read_text(folder, name) for name in (*_HOOKS, "__init__.py")}
-    paths, driver = source["cuda_paths.py"], source["cudadrv/driver.py"]
-    installed = {name: package.version for name, package in packages.installed(host).items()}
-    name = "numba-cuda" if "numba_cuda" in folder.split(os.sep)[-3:] else "built-in"
-
-    if "USE_NV_BINDING" not in driver:
-        bindings = True
-    elif BINDING_BY_DEFAULT in source["__init__.py"]:
-        needs = ["cuda/bindings"] + ["cuda/core"] * ("cuda.core" in driver)
-        bindings = host.get(BINDING).lower() not in ("0", "false") and all(map(host.locate, needs))
+def read(host: Host, folder: str, name: str, distribution: str) -> Target:
+    """Describe the target whose `cudadrv` lies in this folder."""
+    source = {file: read_text(folder, file) for file in _HOOKS}
+    installed = {key: package.version for key, package in packages.installed(host).items()}
+    if "pathfinder.load" in source["cuda_paths.py"]:
+        search = Search.PATHFINDER
     else:
-        bindings = host.get(BINDING) == "1"
+        search = Search.WHEELS if "Wheel" in source["cuda_paths.py"] else Search.CLASSIC
     own_linker = "pynvjitlink" in installed or "1" in (
         host.get("NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY"),
         host.get("NUMBA_CUDA_ENABLE_PYNVJITLINK"),
     )
-    nvjitlink = bindings and "class _Linker" in driver
+    bindings = binding.is_used(host, folder)
+    nvjitlink = bindings and "class _Linker" in source["cudadrv/driver.py"]
     return Target(
         name=name,
-        version=installed.get("numba" if name == "built-in" else name, ""),
+        version=installed.get(distribution, ""),
         numba=numbers(installed.get("numba", ""))[:2],
         folder=folder,
         recognised=all(mark in source[file] for file, marks in _HOOKS.items() for mark in marks),
-        search="pathfinder"
-        if "pathfinder.load" in paths
-        else "wheels"
-        if "Wheel" in paths
-        else "classic",
+        search=search,
         needs_nvrtc="def get_supported_ccs" not in source["cudadrv/nvvm.py"],
         uses_bindings=bindings,
         uses_nvjitlink=nvjitlink,

@@ -7,19 +7,19 @@ import re
 from bisect import bisect_left
 from typing import Mapping
 
-from ..._core import files
-from ..._core import log as _log
-from ..._core.files import Version, dotted, numbers
+from ..._core import files, log
 from ..._core.host import Host
 from ..._core.value import NamedTuple
-from .layouts import KINDS, Layout
+from ..._core.versions import Version, dotted, numbers
+from .kinds import Kind
+from .layouts import FILES, Layout
 
 # Pieces that come in one package with another, and so have its version.
 _SHIPPED_WITH = {
-    "libdevice": "nvvm",
-    "builtins": "nvrtc",
-    "cudadevrt": "cudart",
-    "headers": "cudart",
+    Kind.LIBDEVICE: Kind.NVVM,
+    Kind.BUILTINS: Kind.NVRTC,
+    Kind.CUDADEVRT: Kind.CUDART,
+    Kind.HEADERS: Kind.CUDART,
 }
 _RELEASE_MARK = b"Cuda compilation tools, release "
 
@@ -33,11 +33,12 @@ class Piece(NamedTuple):
     origin: str
     root: str
     defect: str = ""
+    identity: object = None  # equal for two paths to one file
 
     @property
     def name(self) -> str:
         """As in "libNVVM 12.4"."""
-        return f"{KINDS[self.kind].label} {dotted(self.version)}"
+        return f"{FILES[self.kind].label} {dotted(self.version)}"
 
     @property
     def where(self) -> str:
@@ -58,7 +59,7 @@ class Scanner:
         self, root: str, layout: Layout, origin: str, packages: Mapping[str, str] | None = None
     ) -> list[Piece]:
         """The pieces below `root`. `packages` has the versions of the packages installed there."""
-        _log.debug("looked for a toolkit in %s (%s)", root, origin)
+        log.debug("looked for a toolkit in %s (%s)", root, origin)
         if not os.path.isdir(root):
             return []
         key = (os.path.realpath(root), id(layout), bool(packages))
@@ -70,7 +71,7 @@ class Scanner:
         ]
 
     def _read(self, root: str, layout: Layout, packages: Mapping[str, str] | None) -> list[Piece]:
-        found = [(kind, *file) for kind in KINDS for file in self._find(root, layout, kind)]
+        found = [(kind, *file) for kind in FILES for file in self._find(root, layout, kind)]
         paths = {kind: path for kind, path, defect in reversed(found) if not defect}
         versions: dict[str, Version] = {}
         pieces = []
@@ -81,12 +82,12 @@ class Scanner:
                 listed = [(packages or {}).get(name, "") for name in layout.packages.get(owner, ())]
                 version = _version(kind, path, root, [numbers(v)[:2] for v in listed if v], paths)
                 versions.setdefault(kind, version)
-            pieces.append(Piece(kind, path, version, "", root, defect))
+            pieces.append(Piece(kind, path, version, "", root, defect, files.identity(path)))
         return pieces
 
     def _find(self, root: str, layout: Layout, kind: str) -> list[tuple[str, str]]:
         """The usable files of a kind in the first folder that has any; else the unusable ones."""
-        spec = KINDS[kind]
+        spec = FILES[kind]
         patterns = layout.names.get(kind, spec.windows if self._host.windows else spec.linux)
         unusable = []
         for place in layout.folders.get(kind, layout.libraries):
@@ -127,7 +128,7 @@ def _version(
 ) -> Version:
     """A piece's version, from the cheapest source that can be trusted."""
     named = _version_in_name(path)
-    if kind == "nvvm":
+    if kind == Kind.NVVM:
         if os.path.basename(path) == "nvvm.dll" or len(listed) > 1:
             return _version_in_file(path)  # a copy, or one of two packages that share the file
         if os.path.basename(path).startswith("libnvidia-nvvm"):
@@ -136,11 +137,11 @@ def _version(
     for version in listed:
         if not named or version[0] == named[0]:
             return version
-    if kind == "libdevice":
+    if kind == Kind.LIBDEVICE:
         return ()
     if len(named) == 2:
         return named
-    beside = _version_in_name(siblings.get("builtins", "")) if kind == "nvrtc" else ()
+    beside = _version_in_name(siblings.get(Kind.BUILTINS, "")) if kind == Kind.NVRTC else ()
     hints = (beside, _version_of_root(root))
     return next((hint for hint in hints if hint and named in ((), hint[:1])), named)
 
@@ -155,8 +156,8 @@ def _version_in_name(path: str) -> Version:
         version = numbers(name.partition(".so")[2])
     if not version or not 9 <= version[0] < 40:  # libNVVM's own number is 4, or 40
         return ()
-    exact = len(version) > 2 or "builtins" in name
-    return version[:2] if exact and "cublas" not in name else version[:1]
+    exact = len(version) > 2 or "-builtins" in name
+    return version[:2] if exact and not name.startswith(("libcublas", "cublas")) else version[:1]
 
 
 def _version_of_root(root: str) -> Version:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 from typing import Mapping
 
-from ..._core.files import Version, identity, same_file
+from ..._core import ranking
 from ..._core.value import NamedTuple
-from ..discovery import stock
-from ..discovery.inventory import SETTINGS
+from ..._core.versions import Version
+from ..discovery.kinds import SETTINGS, Kind, Origin
 from ..discovery.toolkit import Piece
+from ..releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, ptx
 from . import companions
-from .facts import ORIGINS, Facts, knows_gpu, newest_first, ptx
+from .facts import Facts, nearness
 
-# How well a libNVVM can serve, best first.
-_FITS, _ASSEMBLED, _DRIVERS_OWN, _RELABELLED, _UNFIT = range(5)
+# How well a libNVVM can serve, worst first.
+_UNFIT, _RELABELLED, _DRIVERS_OWN, _ASSEMBLED, _FITS = range(5)
 
 
 class Plan(NamedTuple):
@@ -31,13 +32,13 @@ class Plan(NamedTuple):
     @property
     def nvjitlink(self) -> Version:
         """The version of the nvJitLink that Numba links with by itself, if it does."""
-        return self.pieces["nvjitlink"].version if "nvjitlink" in self.pieces else ()
+        return self.pieces[Kind.NVJITLINK].version if Kind.NVJITLINK in self.pieces else ()
 
     @property
     def last_resort(self) -> bool:
         """Whether it rests on something that NVIDIA does not support."""
-        origins = {piece.origin for piece in self.pieces.values()}
-        return bool(self.ptx_limit or not self.lto or origins & {"driver", "triton"})
+        borrowed = any(piece.origin in Origin.LAST_RESORTS for piece in self.pieces.values())
+        return borrowed or bool(self.ptx_limit) or not self.lto
 
     def version(self, kind: str) -> Version:
         """A piece's version, if there is such a piece and both numbers are known."""
@@ -51,114 +52,102 @@ class Plan(NamedTuple):
 
 def choose(facts: Facts) -> Plan:
     """Make the plan. Where nothing fits, it keeps the best misfit, which can still write PTX."""
-    own = stock.picks(facts)
-    linker = _linker(facts, own)
+    linker = _linker(facts)
+    pieces = {Kind.NVJITLINK: linker} if linker else {}
     nvjitlink = linker.version if linker else ()
-    if facts.inventory.pinned:
-        own = {}
-    kept = own if stock.is_whole(facts, own) else {}
-    ranked = _ranked(facts, kept.get("nvvm"))
-    objections = {
-        p: p.defect or facts.unfit(p.version) or facts.refusal(p.version, nvjitlink) for p in ranked
+    stock = {} if facts.inventory.pin else facts.stock
+    runtime = Kind.NVRTC if facts.target.needs_nvrtc else Kind.CUDART
+    kept = stock if {Kind.NVVM, Kind.LIBDEVICE, runtime} <= stock.keys() else {}
+
+    criteria = _criteria(facts, kept.get(Kind.NVVM), nvjitlink)
+    by_file: dict[object, Piece] = {}
+    for piece in ranking.ranked(facts.pieces(Kind.NVVM, with_defects=True), criteria):
+        by_file.setdefault(piece.identity, piece)
+    candidates = [
+        piece
+        for piece in by_file.values()
+        if not piece.defect and not (facts.strict and piece.origin == Origin.DRIVER)
+    ]
+    losers = [piece for piece in by_file.values() if piece not in candidates[:1]]
+    objections = tuple((piece, _objection(facts, piece, nvjitlink)) for piece in losers)
+    if not candidates:
+        return Plan(pieces, "", objections, stock)
+
+    nvvm = candidates[0]
+    reason = ranking.reason(nvvm, candidates[1:], criteria)
+    pieces.update(companions.choose(facts, nvvm, kept if nvvm == kept.get(Kind.NVVM) else {}))
+    plan = Plan(pieces, reason, objections, stock)
+    return plan if facts.unfit(nvvm.version) else _fit_to_linker(facts, plan)
+
+
+def _criteria(facts: Facts, stocks: Piece | None, nvjitlink: Version) -> ranking.Criteria[Piece]:
+    """The order among libNVVMs."""
+    whole = {piece.root for piece in facts.pieces(Kind.LIBDEVICE)}
+    target, torch = facts.target, facts.inventory.torch
+    series = torch or (target.bindings if target.uses_bindings else ())
+    loaded = facts.loaded.identity if facts.loaded else None
+    return {
+        "it is already loaded": lambda p: p.identity == loaded,
+        "no other fits as well": lambda p: _standing(facts, p, nvjitlink),
+        "it is first in Numba's own order": lambda p: p == stocks,
+        "your variable names it": lambda p: p.origin in SETTINGS,
+        "a copy made by hand goes stale": lambda p: os.path.basename(p.path) != "nvvm.dll",
+        "it has its libdevice": lambda p: p.root in whole,
+        "it knows the GPU": lambda p: facts.knows_gpus(p.version),
+        "it matches torch or cuda-python": lambda p: p.version[:1] == series[:1],
+        "it is nearest to this environment": nearness,
+        "it is torch's own release": lambda p: p.version == torch,
+        "it is the newest that fits": lambda p: p.version,
     }
-    candidates = [p for p in ranked if not p.defect]
-    candidates = [p for p in candidates if same_file(p.path, facts.loaded)] or candidates
-    if facts.strict:
-        candidates = [p for p in candidates if p.origin != "driver"]
 
-    def standing(piece: Piece) -> int:
-        if facts.unfit(piece.version):
-            return _UNFIT
-        if piece.origin == "driver":
-            return _DRIVERS_OWN
-        if not objections[piece]:
-            return _FITS
-        return _ASSEMBLED if not linker and _assembler(facts, piece) else _RELABELLED
 
-    pieces = {"nvjitlink": linker} if linker else {}
-    nvvm = min(candidates, key=standing, default=None)
-    reason = "" if nvvm is None else _reason(facts, kept.get("nvvm"), nvvm)
-    losers = tuple(
-        (
-            p,
-            objections[p]
-            or ("is a last resort" if p.origin == "driver" else "comes later in order"),
-        )
-        for p in ranked
-        if p != nvvm
+def _standing(facts: Facts, nvvm: Piece, nvjitlink: Version) -> int:
+    if facts.unfit(nvvm.version):
+        return _UNFIT
+    if nvvm.origin == Origin.DRIVER:
+        return _DRIVERS_OWN
+    if not facts.refusal(nvvm.version, nvjitlink):
+        return _FITS
+    return _ASSEMBLED if not nvjitlink and _assembler(facts, nvvm) else _RELABELLED
+
+
+def _objection(facts: Facts, loser: Piece, nvjitlink: Version) -> str:
+    return (
+        loser.defect
+        or facts.unfit(loser.version)
+        or facts.refusal(loser.version, nvjitlink)
+        or ("is a last resort" if loser.origin == Origin.DRIVER else "comes later in order")
     )
-    if nvvm is None:
-        return Plan(pieces, reason, losers, own)
-    pieces.update(companions.choose(facts, nvvm, kept if nvvm == kept.get("nvvm") else {}))
-    plan = Plan(pieces, reason, losers, own)
-    return _fit_to_linker(facts, plan) if standing(nvvm) != _UNFIT else plan
 
 
-def _ranked(facts: Facts, stocks: Piece | None) -> list[Piece]:
-    """Each libNVVM once, in the order of preference."""
-    whole = {piece.root for piece in facts.pieces("libdevice")}
-    series = facts.inventory.torch or (facts.target.uses_bindings and facts.target.bindings) or ()
-
-    def rank(nvvm: Piece) -> tuple[object, ...]:
-        return (
-            nvvm != stocks,
-            nvvm.origin not in SETTINGS,
-            os.path.basename(nvvm.path) == "nvvm.dll",  # a copy goes stale
-            nvvm.root not in whole,
-            not all(knows_gpu(nvvm.version, gpu.capability) for gpu in facts.driver.gpus),
-            nvvm.version[:1] != series[:1],
-            ORIGINS.index(nvvm.origin),
-            nvvm.version != facts.inventory.torch,
-            newest_first(nvvm),
-        )
-
-    unique: dict[object, Piece] = {}
-    for piece in sorted(facts.pieces("nvvm", with_defects=True), key=rank):
-        unique.setdefault(identity(piece.path), piece)
-    return list(unique.values())
-
-
-def _reason(facts: Facts, stocks: Piece | None, nvvm: Piece) -> str:
-    if nvvm == stocks:
-        return "it is first in Numba's own order"
-    if nvvm.origin in SETTINGS:
-        return f"{nvvm.origin} names it"
-    if nvvm.origin == "driver":
-        return "no toolkit's libNVVM fits"
-    if nvvm.version[:1] == (facts.inventory.torch or (0,))[:1]:
-        return "it matches torch"
-    if nvvm.origin in ("pip", "conda"):
-        return "it belongs to this environment"
-    return "it is the system's newest that fits"
-
-
-def _linker(facts: Facts, own: Mapping[str, Piece]) -> Piece | None:
-    """The nvJitLink that the target links with. Below 12.3 it uses the driver's linker."""
-    if not facts.target.uses_nvjitlink or "nvjitlink" not in own:
+def _linker(facts: Facts) -> Piece | None:
+    """The nvJitLink that the target links with. With too old a one, it uses the driver's linker."""
+    if not facts.target.uses_nvjitlink or Kind.NVJITLINK not in facts.stock:
         return None
     driver = facts.driver.cuda
 
     def unusable(piece: Piece) -> bool:
         return bool(facts.unfit(piece.version)) or (bool(driver) and piece.version[:1] > driver[:1])
 
-    linker = min([own["nvjitlink"], *facts.pieces("nvjitlink")], key=unusable)
-    return linker if linker.version >= (12, 3)[: len(linker.version)] else None
+    linker = min([facts.stock[Kind.NVJITLINK], *facts.pieces(Kind.NVJITLINK)], key=unusable)
+    recent = linker.version >= FIRST_NVJITLINK_FOR_NUMBA_CUDA[: len(linker.version)]
+    return linker if recent else None
 
 
 def _assembler(facts: Facts, nvvm: Piece) -> Piece | None:
     """An nvJitLink that reads this libNVVM's PTX and writes code that the driver loads."""
     able = [
         piece
-        for piece in facts.pieces("nvjitlink")
+        for piece in facts.pieces(Kind.NVJITLINK)
         if piece.version[:1] == facts.driver.cuda[:1] and piece.version >= nvvm.version
     ]
     # The newest is never older than torch's, which must not find an older one loaded.
-    return None if facts.target.needs_nvrtc else min(able, key=newest_first, default=None)
+    return None if facts.target.needs_nvrtc else max(able, key=lambda p: p.version, default=None)
 
 
 def _fit_to_linker(facts: Facts, plan: Plan) -> Plan:
     """Add what it takes for the linker to accept the output of libNVVM and of NVRTC."""
-    nvvm, nvrtc = plan.pieces["nvvm"], plan.pieces.get("nvrtc")
+    nvvm, nvrtc = plan.pieces[Kind.NVVM], plan.pieces.get(Kind.NVRTC)
     refused = facts.refusal(nvvm.version, plan.nvjitlink)
     assembler = _assembler(facts, nvvm) if refused and not plan.nvjitlink else None
     if assembler:
@@ -169,5 +158,5 @@ def _fit_to_linker(facts: Facts, plan: Plan) -> Plan:
     writers = [piece.version for piece in (nvvm, nvrtc) if piece]
     lower = any(version > limit and facts.refusal(version, plan.nvjitlink) for version in writers)
     # The driver's libNVVM comes from another branch than nvJitLink, which refuses its LTO-IR.
-    lto = not (plan.nvjitlink and (refused or nvvm.origin == "driver"))
+    lto = not (plan.nvjitlink and (refused or nvvm.origin == Origin.DRIVER))
     return plan._replace(ptx_limit=ptx(limit) if lower else (), lto=lto)

@@ -5,60 +5,62 @@ from __future__ import annotations
 import os
 from typing import Mapping
 
-from ..._core.files import Version
+from ..._core import ranking
+from ..._core.versions import Version
+from ..discovery.kinds import NUMBAPRO_LIBDEVICE, Kind, Origin
 from ..discovery.toolkit import Piece
-from .facts import ORIGINS, Facts, newest_first
+from .facts import Facts, nearness
+
+_GO_WITH_NVRTC = (Kind.BUILTINS, Kind.HEADERS)
+_KINDS = (Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC, *_GO_WITH_NVRTC, Kind.CUDADEVRT, Kind.CUBLAS)
+# torch would bind to our library, which has the same name as its own.
+_SHARED_WITH_TORCH = (Kind.CUDART, Kind.NVRTC, Kind.CUBLAS)
 
 
 def choose(facts: Facts, nvvm: Piece, stock: Mapping[str, Piece]) -> dict[str, Piece]:
     """Each piece: stock Numba's, where its toolkit is the one in use; else from beside libNVVM."""
-    chosen = {"nvvm": nvvm}
-    for kind in ("libdevice", "cudart", "nvrtc", "builtins", "headers", "cudadevrt", "cublas"):
-        anchor = chosen.get("nvrtc", nvvm) if kind in ("builtins", "headers") else nvvm
+    chosen = {Kind.NVVM: nvvm}
+    for kind in _KINDS:
+        anchor = chosen.get(Kind.NVRTC, nvvm) if kind in _GO_WITH_NVRTC else nvvm
         options = [piece for piece in facts.pieces(kind) if _allowed(facts, piece, anchor)]
-        best = stock[kind] if stock.get(kind) in options else _best(facts, options, anchor)
+        best = stock[kind] if stock.get(kind) in options else _best(facts, kind, options, anchor)
         if best is not None:
             chosen[kind] = best
     return chosen
 
 
 def _allowed(facts: Facts, piece: Piece, anchor: Piece) -> bool:
-    if piece.kind == "builtins":
+    if piece.kind == Kind.BUILTINS:
         return os.path.dirname(piece.path) == os.path.dirname(anchor.path)
-    if piece.kind == "nvrtc":
+    if piece.kind == Kind.NVRTC:
         return not facts.unfit(piece.version)
-    return not (facts.strict and piece.origin == "triton")
+    return not (facts.strict and piece.origin == Origin.TRITON)
 
 
 def _series(facts: Facts, kind: str, anchor: Piece) -> Version:
     """The major version that a piece should have."""
     target = facts.target
-    if kind == "nvrtc" and target.needs_nvrtc and target.uses_bindings and target.bindings:
+    if kind == Kind.NVRTC and target.needs_nvrtc and target.uses_bindings and target.bindings:
         return target.bindings[:1]
     torch = facts.inventory.torch
-    return torch[:1] if torch and anchor.origin == "driver" else anchor.version[:1]
+    return torch[:1] if torch and anchor.origin == Origin.DRIVER else anchor.version[:1]
 
 
-def _best(facts: Facts, options: list[Piece], anchor: Piece) -> Piece | None:
-    if not options:
-        return None
-    kind, torch = options[0].kind, facts.inventory.torch or ()
+def _best(facts: Facts, kind: str, options: list[Piece], anchor: Piece) -> Piece | None:
     series = _series(facts, kind, anchor)
-    if kind in ("cudart", "cudadevrt") and series:  # none is better than another series'
+    torch = facts.inventory.torch if kind in _SHARED_WITH_TORCH else ()
+    if kind in (Kind.CUDART, Kind.CUDADEVRT) and series:  # none is better than another series'
         options = [piece for piece in options if piece.version[:1] in (series, ())]
-
-    def rank(piece: Piece) -> tuple[object, ...]:
-        # torch would bind to our library, which has the same name as its own.
-        shared = kind in ("cudart", "nvrtc", "cublas") and piece.version[:1] == torch[:1]
-        return (
-            not (kind == "libdevice" and piece.origin == "NUMBAPRO_LIBDEVICE"),
-            piece.origin == "triton",
-            piece.version[:1] != series,
-            shared and piece.version < torch,
-            piece.root != anchor.root,
-            bool(facts.refusal(piece.version)),
-            ORIGINS.index(piece.origin),
-            newest_first(piece),
-        )
-
-    return min(options, key=rank, default=None)
+    criteria: ranking.Criteria[Piece] = {
+        "its own variable names it": lambda p: (
+            kind == Kind.LIBDEVICE and p.origin == NUMBAPRO_LIBDEVICE
+        ),
+        "it is no last resort": lambda p: p.origin != Origin.TRITON,
+        "it is of the right series": lambda p: p.version[:1] == series,
+        "torch can bind to it": lambda p: p.version[:1] != torch[:1] or p.version >= torch,
+        "it lies beside libNVVM": lambda p: p.root == anchor.root,
+        "the driver accepts its output": lambda p: not facts.refusal(p.version),
+        "it is nearest to this environment": nearness,
+        "it is the newest": lambda p: p.version,
+    }
+    return ranking.best(options, criteria)

@@ -1,60 +1,94 @@
 """Why the driver cannot be used, and the cure."""
 
-from __future__ import annotations
+from ..._core.faults import NO_GPU
+from ..._core.findings import Fault, Finding, Level
+from ..discovery.driver import DriverFile, Machine
 
-from ... import _backends as _backend
-from ..._core.findings import Finding
-from ..._core.host import Host
-from ..discovery.driver import DriverFile
-
-FORKED = "start workers with multiprocessing's `spawn` method, or fork before using the GPU"
 _UPDATE_WINDOWS = "update NVIDIA's driver in Windows; never install a Linux driver inside WSL"
+_REBOOT = "reboot, or reload the nvidia kernel modules"
+
+DRIVER_MISSING = Fault("driver-missing",
+    cause="The driver's library, libcuda.so.1 or nvcuda.dll, is not there.",
+    cure="install the driver's user-space libraries; start a container with `--gpus all`",
+    errors=("CUDA driver library cannot be found", "libcuda.so.1: cannot open shared object file"),
+)  # fmt: skip
+DRIVER_BROKEN = Fault("driver-broken",
+    cause="The driver crashes, hangs or does not load.",
+    cure="reboot; then look at `dmesg`")  # fmt: skip
+FORKED = Fault("cuinit-failed",
+    cause="The parent process used the GPU, and then forked.",
+    cure="start workers with multiprocessing's `spawn` method, or fork before using the GPU",
+    errors=("CUDA initialized before forking", "Cannot re-initialize CUDA in forked subprocess"),
+)  # fmt: skip
+INITIALISED_EARLY = Fault("initialised-early", level=Level.WARNING,
+    cause="Something starts the driver as Python starts, in sitecustomize or a .pth file: a "
+    "forked worker will fail with `CUDA initialized before forking`.",
+    cure=FORKED.cure)  # fmt: skip
+NO_DEVICE = Fault("cuinit-failed",
+    cause="The driver sees no device, or CUDA_VISIBLE_DEVICES hides it.",
+    cure="check `nvidia-smi`; give a container `--gpus all`; ask the scheduler for a GPU",
+    errors=("CUDA_ERROR_NO_DEVICE", "no CUDA-capable device is detected"))  # fmt: skip
+NOT_READY = Fault("cuinit-failed",
+    cause="The fabric manager is not running.",
+    cure="sudo systemctl start nvidia-fabricmanager",
+    errors=("CUDA_ERROR_SYSTEM_NOT_READY", "system not yet initialized"))  # fmt: skip
+MISMATCH = Fault("cuinit-failed",
+    cause="The kernel module and libcuda differ in version.",
+    cure=_REBOOT,
+    errors=("CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "Driver/library version mismatch",
+            "unsupported display driver / cuda driver combination"))  # fmt: skip
+NO_COMPATIBILITY = Fault("cuinit-failed",
+    cause="A forward-compatibility libcuda is in use, which this GPU does not support.",
+    cure="take the `compat` folder off the loader's path, or reboot after an update",
+    errors=("CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE", "forward compatibility was attempted"),
+)  # fmt: skip
+BAD_STATE = Fault("cuinit-failed",
+    cause="The driver is in a bad state, or the container was started without the GPU.",
+    cure=f"{_REBOOT} (nvidia_uvm first); start a container with `--gpus all`",
+    errors=("cuInit results in CUDA_ERROR_UNKNOWN", "CUDA unknown error"))  # fmt: skip
+_BY_RESULT = {
+    3: FORKED,
+    34: NO_DEVICE._replace(
+        cause="The library is a toolkit's stub.", cure="install NVIDIA's driver"
+    ),
+    100: NO_DEVICE,
+    101: NO_DEVICE,
+    802: NOT_READY,
+    803: MISMATCH,
+    804: NO_COMPATIBILITY,
+    999: BAD_STATE,
+}
 
 
-def update_driver(host: Host, needed: str) -> str:
+def update_driver(machine: Machine, needed: str) -> str:
     """How to get a newer driver here."""
-    return _UPDATE_WINDOWS if host.wsl else f"update the driver to one that supports {needed}"
+    return _UPDATE_WINDOWS if machine.wsl else f"update the driver to one that supports {needed}"
 
 
-def missing_driver(host: Host, file: DriverFile, error: str = "") -> Finding:
+def missing_driver(machine: Machine, file: DriverFile, error: str = "") -> Finding:
     """Why there is no driver to use. On a machine with no GPU, that is no fault."""
     seen = "; ".join(f"{path}, which {why}" for path, why in file.passed_over)
     if error:
         text = f"NVIDIA's driver does not load: {error}"
-        return Finding("fault", "driver-broken", text, file.path, update_driver(host, "this GPU"))
-    if host.wsl:
+        return DRIVER_BROKEN.seen(text, file.path, fix=update_driver(machine, "this GPU"))
+    if machine.wsl:
         text = "No NVIDIA GPU is here: Windows has put no driver in /usr/lib/wsl/lib."
-        return Finding("note", "no-gpu", text, seen, f"to use one, {_UPDATE_WINDOWS}")
-    if _backend.has_nvidia_device(host):
+        return NO_GPU.seen(text, seen, fix=f"to use one, {_UPDATE_WINDOWS}")
+    if machine.has_device:
         text = "An NVIDIA GPU is here, but the driver's library, libcuda.so.1, is not."
-        fix = "install the driver's user-space libraries; start a container with `--gpus all`"
-        return Finding("fault", "driver-missing", text, seen, fix)
-    fix = "to use one, install NVIDIA's driver; start a container with `--gpus all`"
-    return Finding("note", "no-gpu", "No NVIDIA GPU or driver is here.", seen, fix)
+        return DRIVER_MISSING.seen(text, seen)
+    return NO_GPU.seen("No NVIDIA GPU or driver is here.", seen)
 
 
-def failed_init(host: Host, code: int) -> Finding:
+def failed_init(machine: Machine, result: int) -> Finding:
     """What a result of cuInit means."""
-    hidden = host.environ.get("CUDA_VISIBLE_DEVICES")
-    reboot = "reboot, or reload the nvidia kernel modules"
-    causes = {
-        3: ("CUDA was initialized before forking", FORKED),
-        34: ("the library is a toolkit's stub, not the driver", "install NVIDIA's driver"),
-        100: ("the driver sees no device",
-              "check `nvidia-smi`; give a container `--gpus all`; ask the scheduler for a GPU"),
-        802: ("the fabric manager is not running", "sudo systemctl start nvidia-fabricmanager"),
-        803: ("the kernel module and libcuda differ in version", reboot),
-        804: ("a forward-compatibility libcuda is in use, which this GPU does not support",
-              "take the `compat` folder off the loader's path, or reboot after an update"),
-        999: ("the driver is in a bad state, or the container was started without the GPU",
-              f"{reboot} (nvidia_uvm first); start a container with `--gpus all`"),
-    }  # fmt: skip
-    cause, fix = causes.get(code, ("the driver refused", "check `nvidia-smi`"))
-    if code in (100, 101) and hidden is not None:
-        cause, fix = (
-            f"CUDA_VISIBLE_DEVICES={hidden!r} hides every GPU",
-            "unset CUDA_VISIBLE_DEVICES",
-        )
-    elif code in (100, 803, 999) and host.wsl:
-        fix = f"run `wsl --update` and `wsl --shutdown`; then {_UPDATE_WINDOWS}"
-    return Finding("fault", "cuinit-failed", f"cuInit gives {code}: {cause}.", fix=fix)
+    fault = _BY_RESULT.get(result)
+    if fault is None:
+        fault = BAD_STATE._replace(cause="The driver refused.", cure="check `nvidia-smi`")
+    elif fault is NO_DEVICE and machine.visible_devices is not None:
+        cause = f"CUDA_VISIBLE_DEVICES={machine.visible_devices!r} hides every GPU."
+        fault = fault._replace(cause=cause, cure="unset CUDA_VISIBLE_DEVICES")
+    elif fault in (NO_DEVICE, MISMATCH, BAD_STATE) and machine.wsl:
+        cure = f"run `wsl --update` and `wsl --shutdown`; then {_UPDATE_WINDOWS}"
+        fault = fault._replace(cure=cure)
+    return fault.seen(f"cuInit gives {result}. {fault.cause}")

@@ -2,55 +2,32 @@
 
 from __future__ import annotations
 
-from ..._core.files import Version, dotted
-from ..._core.host import Host
+from typing import Mapping
+
 from ..._core.value import NamedTuple
-from ..discovery.driver import Driver
-from ..discovery.inventory import PIN, SETTINGS, Inventory
+from ..._core.versions import Version, dotted
+from ..discovery.driver import Driver, Gpu, Machine
+from ..discovery.inventory import Inventory
+from ..discovery.kinds import PIN, Kind, Origin
 from ..discovery.target import Target
 from ..discovery.toolkit import Piece
-
-# How a piece was found, best first.
-ORIGINS = (*SETTINGS, "pip", "torch", "conda", "system", "loader", "triton", "driver")
-
-# CUDA 12.6 brought no new PTX version, so the rest of that series is one behind.
-_PTX = {(12, 6): (8, 5), (12, 7): (8, 6), (12, 8): (8, 7), (12, 9): (8, 8)}
-_OLDEST_GPU = {11: (3, 5), 12: (5, 0), 13: (7, 5)}
-_FIRST_CUDA_FOR_GPU = {
-    (8, 7): (11, 4), (8, 9): (11, 8), (9, 0): (11, 8), (10, 0): (12, 8), (10, 1): (12, 8),
-    (12, 0): (12, 8), (10, 3): (12, 9), (12, 1): (12, 9), (8, 8): (13, 0), (11, 0): (13, 0),
-}  # fmt: skip
+from ..releases import FIRST_NUMBA_FOR_CUDA_12, knows_gpu, oldest_gpu, ptx
 
 
-def ptx(cuda: Version) -> Version:
-    """The PTX version that a toolkit writes, which is the highest that its driver accepts."""
-    return _PTX.get((cuda[0], cuda[1]), (cuda[0] - 4, cuda[1]))
-
-
-def oldest_gpu(cuda: Version) -> Version:
-    """The lowest compute capability that a toolkit compiles for."""
-    return _OLDEST_GPU.get(min(cuda[0], max(_OLDEST_GPU)), (3, 0)) if cuda else ()
-
-
-def knows_gpu(cuda: Version, capability: Version) -> bool:
-    """Whether a toolkit is recent enough to know this compute capability by name."""
-    first = _FIRST_CUDA_FOR_GPU.get((capability[0], capability[1]), ())
-    return cuda >= first[: len(cuda)]
-
-
-def newest_first(piece: Piece) -> Version:
-    """A key to sort pieces by."""
-    return tuple(-number for number in (*piece.version, 0, 0)[:2])
+def nearness(piece: Piece) -> int:
+    """How much the way that a piece was found speaks for it."""
+    return -Origin.BEST_FIRST.index(piece.origin)
 
 
 class Facts(NamedTuple):
-    """The input of the plan. `loaded` is a libNVVM that Numba already holds."""
+    """The input of the plan."""
 
-    host: Host
     target: Target
     inventory: Inventory
+    stock: Mapping[str, Piece] = {}  # what Numba would take by itself
     driver: Driver = Driver()
-    loaded: str = ""
+    machine: Machine = Machine()
+    loaded: Piece | None = None  # a libNVVM that Numba already holds
     strict: bool = False
 
     @property
@@ -62,33 +39,35 @@ class Facts(NamedTuple):
     def pieces(self, kind: str, with_defects: bool = False) -> list[Piece]:
         """The candidates of one kind. A pin excludes all others, except the process's linker."""
         return [
-            piece._replace(version=self.driver.cuda) if piece.origin == "driver" else piece
+            piece._replace(version=self.driver.cuda) if piece.origin == Origin.DRIVER else piece
             for piece in self.inventory.pieces
             if piece.kind == kind
             and (with_defects or not piece.defect)
-            and (piece.origin == PIN or not self.inventory.pinned or kind == "nvjitlink")
+            and (piece.origin == PIN or not self.inventory.pin or kind == Kind.NVJITLINK)
         ]
+
+    def knows_gpus(self, cuda: Version) -> bool:
+        """Whether this CUDA version knows every GPU by name."""
+        return all(knows_gpu(cuda, gpu.capability) for gpu in self.driver.gpus)
 
     def unfit(self, cuda: Version) -> str:
         """Why this CUDA version cannot serve this Numba or any of the GPUs; else empty."""
         if not cuda:
             return ""
-        numba, gpus = self.target.numba, self.driver.gpus
-        if cuda[0] >= 12 and numba and numba < (0, 57):
-            return (
-                f"needs Numba 0.57 or later, and this is {dotted(numba)} (IR version 1.6, not 2.0)"
-            )
-        reasons = []
-        for gpu in gpus:
-            named = f"the {gpu.name} (compute capability {dotted(gpu.capability)})"
-            if gpu.capability < oldest_gpu(cuda):
-                reasons.append(
-                    f"cannot compile for {named}: it starts at {dotted(oldest_gpu(cuda))}"
-                )
-            # The driver's linker takes PTX for an older GPU; nvJitLink has to know this one.
-            elif self.target.uses_nvjitlink and not knows_gpu(cuda, gpu.capability):
-                reasons.append(f"is older than {named}, and cannot compile for it")
-        return reasons[0] if gpus and len(reasons) == len(gpus) else ""
+        if cuda[0] >= 12 and () < self.target.numba < FIRST_NUMBA_FOR_CUDA_12:
+            needed, found = dotted(FIRST_NUMBA_FOR_CUDA_12), dotted(self.target.numba)
+            return f"needs Numba {needed} or later, and this is {found} (IR version 1.6, not 2.0)"
+        reasons = [self._cannot_serve(cuda, gpu) for gpu in self.driver.gpus]
+        return reasons[0] if reasons and all(reasons) else ""
+
+    def _cannot_serve(self, cuda: Version, gpu: Gpu) -> str:
+        named = f"the {gpu.name} (compute capability {dotted(gpu.capability)})"
+        if gpu.capability < oldest_gpu(cuda):
+            return f"cannot compile for {named}: it starts at {dotted(oldest_gpu(cuda))}"
+        # The driver's linker takes PTX for an older GPU; nvJitLink has to know this one.
+        if self.target.uses_nvjitlink and not knows_gpu(cuda, gpu.capability):
+            return f"is older than {named}, and cannot compile for it"
+        return ""
 
     def refusal(self, cuda: Version, nvjitlink: Version = ()) -> str:
         """Why the linker in use refuses what this CUDA version writes; else empty."""
@@ -97,10 +76,11 @@ class Facts(NamedTuple):
             return ""
         if nvjitlink and cuda[0] < 12:
             return f"writes LTO-IR that is too old for nvJitLink {dotted(nvjitlink)}"
-        if nvjitlink:
-            newer = cuda[: len(nvjitlink)] > nvjitlink
-            return f"is newer than nvJitLink {dotted(nvjitlink)}, which refuses its output" * newer
-        if ptx(cuda) <= ptx(driver) or (self.target.own_linker and cuda[0] == driver[0]):
+        if nvjitlink and cuda[: len(nvjitlink)] > nvjitlink:
+            return f"is newer than nvJitLink {dotted(nvjitlink)}, which refuses its output"
+        if nvjitlink or ptx(cuda) <= ptx(driver):
+            return ""
+        if self.target.own_linker and cuda[0] == driver[0]:
             return ""
         return (
             f"writes PTX {dotted(ptx(cuda))}, "

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from typing import Iterator
 
-from ..._core.files import dotted, same_file
-from ..._core.findings import Finding, Install, too_late
-from ..._core.host import Host
-from ..._core.installers import with_install
-from ..discovery.inventory import PIN
-from ..discovery.target import Target
-from . import remedy
+from ..._core.faults import LAST_RESORT, too_late
+from ..._core.findings import Fault, Finding, Install, Level
+from ..._core.versions import dotted
+from ..discovery.kinds import PIN, Kind, Origin
+from ..discovery.target import BUILT_IN, Target
+from ..releases import PUBLISHED
+from . import faults, remedy
 from .choice import Plan, choose
 from .driver_faults import update_driver
 from .facts import Facts
@@ -21,113 +20,106 @@ def judge(facts: Facts, plan: Plan) -> list[Finding]:
     """Everything that is wrong with the plan, the worst first."""
     findings = [*_compiler(facts, plan), *_companions(facts, plan)]
     if facts.loaded:
-        best = choose(facts._replace(loaded="")).pieces.get("nvvm")
-        if best is not None and not same_file(best.path, facts.loaded):
-            findings.append(too_late(f"libNVVM was loaded from {facts.loaded}"))
-    return sorted(findings, key=lambda finding: ("fault", "warning", "note").index(finding.level))
+        best = choose(facts._replace(loaded=None)).pieces.get(Kind.NVVM)
+        if best is not None and best.identity != facts.loaded.identity:
+            findings.append(too_late(f"libNVVM was loaded from {facts.loaded.path}"))
+    return sorted(findings, key=lambda finding: Level.WORST_FIRST.index(finding.level))
 
 
 def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
-    def cured(finding: Finding) -> Finding:
-        install = remedy.toolkit(facts, plan.nvjitlink)
-        if install is None and not facts.inventory.pinned:
-            finding = finding._replace(fix=update_driver(facts.host, "a newer CUDA"))
-        return with_install(facts.host, finding, install)
+    pin = facts.inventory.pin
 
-    nvvm, libdevice = plan.pieces.get("nvvm"), plan.pieces.get("libdevice")
-    repin = f"point {PIN} at a toolkit that fits, or unset it" if facts.inventory.pinned else ""
-    if nvvm is None or libdevice is None:
-        lacking = "libNVVM, the compiler that Numba uses," if nvvm is None else "libdevice.10.bc"
-        where = f"in {PIN}={facts.host.get(PIN)}" if repin else "in any known place"
-        seen = "; ".join(f"{piece.path}, which {why}" for piece, why in plan.losers if not nvvm)
-        code = "libnvvm-missing" if nvvm is None else "libdevice-missing"
-        yield cured(Finding("fault", code, f"{lacking} is not {where}.", seen, repin))
+    def cured(fault: Fault, text: str, found: str, other_way: str = "") -> Finding:
+        install = remedy.toolkit(facts, plan.nvjitlink)
+        if pin:
+            other_way = f"point {PIN} at a toolkit that fits, or unset it"
+        elif install is None:
+            other_way = update_driver(facts.machine, "a newer CUDA")
+        return fault.seen(text, found, fix=other_way or fault.cure, install=install)
+
+    nvvm, libdevice = plan.pieces.get(Kind.NVVM), plan.pieces.get(Kind.LIBDEVICE)
+    where = f"in {PIN}={pin}" if pin else "in any known place"
+    if nvvm is None:
+        seen = "; ".join(f"{piece.path}, which {why}" for piece, why in plan.losers)
+        text = f"libNVVM, the compiler that Numba uses, is not {where}."
+        yield cured(faults.LIBNVVM_MISSING, text, seen)
+        return
+    if libdevice is None:
+        yield cured(faults.LIBDEVICE_MISSING, f"libdevice.10.bc is not {where}.", "")
         return
 
     unfit = facts.unfit(nvvm.version)
     refused = facts.refusal(nvvm.version, plan.nvjitlink)
-    newer_driver = repin or (
-        "" if plan.nvjitlink else update_driver(facts.host, f"CUDA {dotted(nvvm.version)}")
-    )
+    newer = "" if plan.nvjitlink else update_driver(facts.machine, f"CUDA {dotted(nvvm.version)}")
     if unfit:
-        yield cured(Finding("fault", "libnvvm-unfit", f"{nvvm.name} {unfit}.", nvvm.where, repin))
+        yield cured(faults.LIBNVVM_UNFIT, f"{nvvm.name} {unfit}.", nvvm.where)
     elif facts.driver.cuda and plan.nvjitlink[:1] > facts.driver.cuda[:1]:
-        linker = plan.pieces["nvjitlink"]
+        linker = plan.pieces[Kind.NVJITLINK]
         text = f"{linker.name} writes code that {facts.driver_name} cannot load."
-        fix = update_driver(facts.host, f"CUDA {linker.version[0]}")
-        yield cured(Finding("fault", "nvjitlink-too-new", text, linker.where, fix))
-    elif nvvm.origin == "driver":
-        cause = (
-            "".join(f"{p.name} {why}. " for p, why in plan.losers[:1])
-            or "No libNVVM is installed. "
-        )
-        text = f"{cause}Using the driver's own, which NVIDIA does not support."
-        yield cured(Finding("warning", "last-resort", text, nvvm.where))
+        newer = update_driver(facts.machine, f"CUDA {linker.version[0]}")
+        yield cured(faults.NVJITLINK_TOO_NEW, text, linker.where, newer)
+    elif nvvm.origin == Origin.DRIVER:
+        cause = "".join(f"{p.name} {why}." for p, why in plan.losers[:1])
+        text = f"{cause or 'No libNVVM is installed.'} Using the driver's own, "
+        yield cured(LAST_RESORT, text + "which NVIDIA does not support.", nvvm.where)
     elif refused and (plan.ptx_limit or not plan.lto):
         steps = [] if plan.lto else ["LTO is off"]
-        steps += [f"its PTX is relabelled as {dotted(plan.ptx_limit)}"] if plan.ptx_limit else []
+        if plan.ptx_limit:
+            steps.append(f"its PTX is relabelled as {dotted(plan.ptx_limit)}")
         text = f"{nvvm.name} {refused}. So {' and '.join(steps)}, which NVIDIA does not support."
-        yield cured(Finding("warning", "last-resort", text, nvvm.where, newer_driver))
+        yield cured(LAST_RESORT, text, nvvm.where, newer)
     elif refused and not plan.assembler:
-        text = f"{nvvm.name} {refused}."
-        yield cured(Finding("fault", "libnvvm-refused", text, nvvm.where, newer_driver))
-    elif libdevice.origin == "triton":
+        yield cured(faults.LIBNVVM_REFUSED, f"{nvvm.name} {refused}.", nvvm.where, newer)
+    elif libdevice.origin == Origin.TRITON:
         text = "No libdevice is installed. Using triton's, which NVIDIA does not support."
-        yield cured(Finding("warning", "last-resort", text, libdevice.where))
+        yield cured(LAST_RESORT, text, libdevice.where)
 
 
 def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
-    if "nvvm" not in plan.pieces or facts.unfit(plan.pieces["nvvm"].version):
+    nvvm = plan.pieces.get(Kind.NVVM)
+    if nvvm is None or facts.unfit(nvvm.version):
         return
-    nvvm = plan.pieces["nvvm"]
 
-    def install(kind: str) -> Install | None:
-        # libNVVM's own release, unless it is itself about to be replaced.
-        sound = nvvm.origin != "driver" and not facts.refusal(nvvm.version, plan.nvjitlink)
-        version = nvvm.version if sound else remedy.release(facts, plan.nvjitlink)
-        bindings = facts.target.bindings[:1] if facts.target.needs_nvrtc else ()
-        if kind == "nvrtc" and bindings not in ((), version[:1]):
-            version = remedy.release(facts, plan.nvjitlink)
-        usable = version >= (11, 7) and not facts.inventory.pinned
-        return remedy.pieces(facts, version, [kind]) if usable else None
+    def gap(text: str, package: str, level: str = Level.NOTE) -> Finding:
+        return faults.PARTIAL_TOOLKIT.seen(text, level=level, install=_fill(facts, plan, package))
 
-    needed = facts.target.needs_nvrtc
-    cost = (
-        "this target cannot compile without it" if needed else "CUDA C++ and 16-bit maths need it"
-    )
-    gaps = (
-        ("nvrtc", "nvrtc", f"NVRTC is missing: {cost}.", needed),
-        ("builtins", "nvrtc", "NVRTC's builtins are missing: it cannot compile CUDA C++.", False),
-        ("cudadevrt", "cudart", "libcudadevrt.a is missing: grid-wide barriers need it.", False),
-    )
-    for kind, package, text, fatal in gaps:
-        if kind not in plan.pieces and (kind != "builtins" or "nvrtc" in plan.pieces):
-            # An install cannot bring what an installed wheel lacks, as CUDA 11's lacks cudadevrt.
-            holder = plan.pieces.get(package)
-            cure = None if holder and holder.origin in ("pip", "torch") else install(package)
-            fix = "install the whole of this CUDA toolkit"
-            finding = Finding("fault" if fatal else "note", "partial-toolkit", text, fix=fix)
-            yield with_install(facts.host, finding, cure)
+    if Kind.NVRTC not in plan.pieces and facts.target.needs_nvrtc:
+        text = "NVRTC is missing: this target cannot compile without it."
+        yield gap(text, Kind.NVRTC, Level.FAULT)
+    elif Kind.NVRTC not in plan.pieces:
+        yield gap("NVRTC is missing: CUDA C++ and 16-bit maths need it.", Kind.NVRTC)
+    elif Kind.BUILTINS not in plan.pieces:
+        yield gap("NVRTC's builtins are missing: it cannot compile CUDA C++.", Kind.NVRTC)
+    if Kind.CUDADEVRT not in plan.pieces:
+        yield gap("libcudadevrt.a is missing: grid-wide barriers need it.", Kind.CUDART)
 
-    used = [
-        plan.pieces[kind]
-        for kind in ("nvvm", "libdevice", "cudart", "nvrtc")
-        if kind in plan.pieces
-    ]
-    if len({piece.root for piece in used}) > 1 and nvvm.origin != "driver":
+    kinds = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC)
+    used = [plan.pieces[kind] for kind in kinds if kind in plan.pieces]
+    if len({piece.root for piece in used}) > 1 and nvvm.origin != Origin.DRIVER:
         parts = ", ".join(f"{piece.name} ({piece.origin})" for piece in used)
-        yield Finding(
-            "note", "mixed-toolkit", f"The pieces come from more than one place: {parts}."
-        )
+        text = f"The pieces come from more than one place: {parts}."
+        yield Finding(Level.NOTE, "mixed-toolkit", text)
 
 
-def outgrown(host: Host, target: Target, error: str) -> Finding | None:
+def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
+    """The package of one kind: of libNVVM's release, unless that is about to be replaced."""
+    nvvm, holder = plan.pieces[Kind.NVVM], plan.pieces.get(kind)
+    # An install cannot bring what an installed wheel lacks, as CUDA 11's lacks cudadevrt.
+    if facts.inventory.pin or (holder and holder.origin in (Origin.PIP, Origin.TORCH)):
+        return None
+    bindings = facts.target.bindings[:1] if facts.target.needs_nvrtc and kind == Kind.NVRTC else ()
+    stays = nvvm.origin != Origin.DRIVER and not facts.refusal(nvvm.version, plan.nvjitlink)
+    if stays and bindings in ((), nvvm.version[:1]):
+        version = nvvm.version
+    else:
+        version = remedy.release(facts, plan.nvjitlink)
+    return remedy.pieces(facts, version, [kind]) if version >= PUBLISHED[0] else None
+
+
+def outgrown(target: Target, error: str) -> Finding | None:
     """The fault, if this error of numba-cuda's import is over a name that Numba has since moved."""
-    moved = re.search(
-        r"module 'numba\S* has no attribute .*|cannot import name \S+ from 'numba\S*", error
-    )
-    if target.name != "numba-cuda" or not moved:
+    moved = faults.OUTGROWN.search(error)
+    if target.name == BUILT_IN or not moved:
         return None
     text = f"{target.label} does not import with Numba {dotted(target.numba)}."
-    finding = Finding("fault", "version-skew", text, moved[0], "install a Numba of the same age")
-    return with_install(host, finding, Install((f"numba-cuda>{target.version}",)))
+    return faults.OUTGROWN.seen(text, moved[0], install=Install((f"numba-cuda>{target.version}",)))

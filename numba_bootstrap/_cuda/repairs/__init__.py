@@ -1,4 +1,4 @@
-"""One module for each fault: its symptom, its cause, how to tell that it is here, and the patch.
+"""A file for each fault that the import mends: its declaration, and `apply(attachment)`.
 
 Every change goes through the session's `patches` or `variables`, which know how to undo it.
 """

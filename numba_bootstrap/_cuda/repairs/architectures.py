@@ -1,44 +1,40 @@
-"""NVVM rejects `compute_50` or `compute_120`.
+"""Keeps Numba to the architectures that the chosen libNVVM has.
 
-Numba infers what libNVVM can compile from the version of cudart or NVRTC. But that may be of
-another release, and Numba's tables may predate the toolkit.
+Numba infers them from cudart or NVRTC. But that may be of another release, and Numba's tables may
+predate the toolkit.
 """
 
-from __future__ import annotations
-
 import sys
-from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
 from ..attachment import Cuda
-from ..plan.facts import knows_gpu, oldest_gpu
+from ..discovery.kinds import Kind
+from ..releases import knows_gpu, oldest_gpu
 
-Original = Callable[..., Any]
+DEFAULT_DROPPED = Fault("architectures", mender=Mender.IMPORT,
+    cause="CUDA 13 has dropped Numba's default architecture.",
+    cure="raises the default to 7.5",
+    errors=("-arch=compute_50 is an unsupported option",))  # fmt: skip
 
 
 def apply(cuda: Cuda) -> None:
     """Keep to what the chosen libNVVM can compile."""
 
     def get_supported_ccs(original: Original) -> Any:
-        nvvm, listed = cuda.plan().version("nvvm"), original()
+        nvvm, listed = cuda.plan().version(Kind.NVVM), original()
         kept = [cc for cc in listed if not nvvm or knows_gpu(nvvm, cc)]
         return type(listed)(kept)
 
     def get_asm_str(original: Original, library: Any, cc: Any = None) -> Any:
         # `compile_ptx` with no `cc` asks for Numba's default, which CUDA 13 has dropped.
         if cc == sys.modules["numba.core.config"].CUDA_DEFAULT_PTX_CC:
-            cc = max(cc, oldest_gpu(cuda.plan().version("nvvm")))
+            cc = max(cc, oldest_gpu(cuda.plan().version(Kind.NVVM)))
         return original(library, cc)
 
-    def patch_table(module: ModuleType) -> None:
-        if hasattr(module, "get_supported_ccs"):
-            cuda.session.patches.wrap(module, "get_supported_ccs", get_supported_ccs)
-
-    def patch_default(module: ModuleType) -> None:
-        cuda.session.patches.wrap(module.CUDACodeLibrary, "get_asm_str", get_asm_str)
-
     if cuda.target.needs_nvrtc:  # those versions ask NVRTC for their default too
-        cuda.session.after("numba.cuda.cudadrv.nvrtc", patch_table)
+        cuda.session.wrap("numba.cuda.cudadrv.nvrtc", "get_supported_ccs", get_supported_ccs)
     else:
-        cuda.session.after("numba.cuda.cudadrv.nvvm", patch_table)
-        cuda.session.after("numba.cuda.codegen", patch_default)
+        cuda.session.wrap("numba.cuda.cudadrv.nvvm", "get_supported_ccs", get_supported_ccs)
+        cuda.session.wrap("numba.cuda.codegen", "CUDACodeLibrary.get_asm_str", get_asm_str)

@@ -1,22 +1,26 @@
-"""`CUDA_ERROR_STUB_LIBRARY`; or `CUDA_ERROR_NO_DEVICE` in WSL while `nvidia-smi` works.
-
-The first libcuda on the loader's path is a toolkit's stub, or a native driver that hides WSL's;
-or NUMBA_CUDA_DRIVER is stale. https://github.com/numba/numba/issues/8985 and /9032
-"""
+"""Loads the real driver. https://github.com/numba/numba/issues/8985 and /9032"""
 
 from __future__ import annotations
 
 import ctypes
 import sys
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
 from ..._core import loader
+from ..._core.faults import too_late
 from ..._core.files import same_file
-from ..._core.findings import too_late
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
 from ..._runtime.patches import Patches
 from ..attachment import Cuda
 from ..discovery import driver
+
+WRONG_DRIVER = Fault("driver-library", mender=Mender.IMPORT,
+    cause="A toolkit's stub is first on the loader's path, or in WSL a native driver hides "
+    "Windows'.",
+    cure="loads the real driver",
+    errors=("CUDA_ERROR_STUB_LIBRARY", 'Function "cuInit" not found'))  # fmt: skip
 
 _MODULE = "numba.cuda.cudadrv.driver"
 
@@ -37,14 +41,10 @@ def apply(cuda: Cuda) -> None:
         if path:
             _load(path)  # cuda-python, cudart and torch ask by name, and get the one loaded first
 
-    def locate(original: Callable[[], Any]) -> Any:
+    def locate(original: Original) -> Any:
         return ctypes.CDLL, [path]
 
     def after(module: ModuleType) -> None:
-        if not path:
-            return
-        if hasattr(module, "locate_driver_and_loader"):
-            session.patches.wrap(module, "locate_driver_and_loader", locate)
         state, library = vars(module.driver), _load(path)
         first = loader.loaded(cuda.host, "libcuda.so.1", "nvcuda.dll")
         held = state.get("lib")
@@ -54,7 +54,7 @@ def apply(cuda: Cuda) -> None:
             session.record([too_late(f"The wrong driver, {first}, was loaded")])
         elif cuda.driver.passed_over:
             wrong, why = cuda.driver.passed_over[0]
-            session.mended("driver-library", f"{path} is loaded, since {wrong} {why}")
+            session.mended(WRONG_DRIVER, f"{path} is loaded, since {wrong} {why}")
         if state["pid"] is None and (held is None or held._handle != library._handle):
             # Left in place by `uninstall`: contexts will belong to this library.
             state.update(lib=library, is_initialized=False, initialization_error=None)
@@ -63,7 +63,9 @@ def apply(cuda: Cuda) -> None:
 
     session.before(_MODULE, before)
     session.hook.watch(_MODULE, "finally", lambda module: lent.undo())
-    session.after(_MODULE, after)
+    if path:
+        session.wrap(_MODULE, "locate_driver_and_loader", locate)
+        session.after(_MODULE, after)
 
 
 def _load(path: str) -> ctypes.CDLL | None:

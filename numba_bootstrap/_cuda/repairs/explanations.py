@@ -9,14 +9,15 @@ from __future__ import annotations
 import re
 import sys
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
+from ..._core.faults import LAST_RESORT
 from ..._core.findings import Finding
 from ..._core.host import Host
+from ..._core.value import Original
 from ..attachment import Cuda
-from ..plan import driver_faults
-
-Original = Callable[..., Any]
+from ..discovery import driver as discovery
+from ..plan import driver_faults, faults
 
 # Where a toolkit's fault comes to light. None of these is on the path of a launch.
 _SITES = {
@@ -38,7 +39,7 @@ def apply(cuda: Cuda) -> None:
         decision = cuda.decision()
         if decision is None or decision.fault:
             return decision.fault if decision else None
-        resorts = (finding for finding in decision.findings if finding.code == "last-resort")
+        resorts = (finding for finding in decision.findings if finding.is_a(LAST_RESORT))
         return next(resorts, None) if re.search(_LAST_RESORT_FAILED, str(error)) else None
 
     def explain(original: Original, *args: Any, **kwargs: Any) -> Any:
@@ -54,13 +55,6 @@ def apply(cuda: Cuda) -> None:
             explained.explained = True
             raise explained from error
 
-    def patch_sites(module: ModuleType) -> None:
-        for site in _SITES[module.__name__]:
-            holder, _, name = site.rpartition(".")
-            owner = getattr(module, holder, None) if holder else module
-            if owner is not None and name in vars(owner):
-                session.patches.wrap(owner, name, explain)
-
     def is_available(original: Original) -> bool:
         try:
             if not original():
@@ -71,7 +65,7 @@ def apply(cuda: Cuda) -> None:
         decision = cuda.decision()
         fault = decision.fault if decision else None
         # What we took for missing, Numba has just found.
-        return fault is None or fault.code.endswith("missing")
+        return fault is None or fault.is_a(faults.LIBNVVM_MISSING, faults.LIBDEVICE_MISSING)
 
     def explain_import(module: ModuleType) -> None:
         error = sys.exc_info()[1]
@@ -80,28 +74,26 @@ def apply(cuda: Cuda) -> None:
             raise ImportError(str(cause)) from error
 
     session.hook.watch("numba.cuda", "finally", explain_import)
-    for name in _SITES:
-        session.after(name, patch_sites)
-    session.after("numba.cuda.cudadrv.driver", lambda module: _explain_driver(cuda, module))
-    session.after(
-        "numba.cuda.device_init",
-        lambda module: session.patches.wrap(module, "is_available", is_available),
-    )
+    for name, sites in _SITES.items():
+        for site in sites:
+            session.wrap(name, site, explain)
+    session.wrap("numba.cuda.device_init", "is_available", is_available)
+    _explain_driver(cuda)
 
 
 def _too_old_for_numba(cuda: Cuda, error: BaseException) -> Finding | None:
+    from ..._core.installers import spelled
     from ..plan.verdict import outgrown
 
-    return outgrown(cuda.host, cuda.target, str(error))
+    finding = outgrown(cuda.target, str(error))
+    return spelled(cuda.host, finding) if finding else None
 
 
 def _errors() -> Any:
     return sys.modules["numba.cuda.cudadrv.error"]
 
 
-def _explain_driver(cuda: Cuda, module: ModuleType) -> None:
-    patches, driver = cuda.session.patches, module.driver
-
+def _explain_driver(cuda: Cuda) -> None:
     def ensure_initialized(original: Original, self: Any) -> None:
         try:
             original(self)
@@ -109,7 +101,8 @@ def _explain_driver(cuda: Cuda, module: ModuleType) -> None:
             code = int(getattr(error.__context__, "code", 0))
             if not code:
                 raise
-            self.initialization_error += f"\n{driver_faults.failed_init(Host.current(), code)}"
+            cause = driver_faults.failed_init(discovery.machine(Host.current()), code)
+            self.initialization_error += f"\n{cause}"
             message = f"Error at driver init: {self.initialization_error}"
             raise _errors().CudaSupportError(message) from error
 
@@ -117,15 +110,15 @@ def _explain_driver(cuda: Cuda, module: ModuleType) -> None:
         try:
             original(self)
         except _errors().CudaDriverError as error:
-            raise type(error)(f"{error}\n  Fix:    {driver_faults.FORKED}") from error
+            raise type(error)(f"{error}\n  Fix:    {driver_faults.FORKED.cure}") from error
 
-    for name, wrapper in (
-        ("ensure_initialized", ensure_initialized),
-        ("_detect_fork", detect_fork),
-    ):
-        if name in vars(module.Driver):
-            patches.wrap(module.Driver, name, wrapper)
-    message = vars(driver).get("initialization_error")
-    if message and "cannot be found" in message and cuda.host.get("NUMBA_CUDA_DRIVER") != "0":
-        cause = driver_faults.missing_driver(cuda.host, cuda.driver)
-        patches.set(driver, "initialization_error", f"{message.strip().splitlines()[0]}\n{cause}")
+    def explain_absence(module: ModuleType) -> None:
+        message = vars(module.driver).get("initialization_error") or ""
+        if driver_faults.DRIVER_MISSING.search(message) and cuda.host.get(discovery.SETTING) != "0":
+            cause = driver_faults.missing_driver(discovery.machine(cuda.host), cuda.driver)
+            message = f"{message.strip().splitlines()[0]}\n{cause}"
+            cuda.session.patches.set(module.driver, "initialization_error", message)
+
+    cuda.session.wrap("numba.cuda.cudadrv.driver", "Driver.ensure_initialized", ensure_initialized)
+    cuda.session.wrap("numba.cuda.cudadrv.driver", "Driver._detect_fork", detect_fork)
+    cuda.session.after("numba.cuda.cudadrv.driver", explain_absence)

@@ -1,27 +1,36 @@
-"""`libNVVM cannot be found`, `Could not find module 'nvvm.dll'`, libdevice or cudart missing.
-
-The library is installed where this Numba does not look, or under a versioned name; or a stale
-CUDA_HOME ends the search. https://github.com/numba/numba/issues/10169
-"""
+"""Answers Numba's searches from the plan. https://github.com/numba/numba/issues/10169"""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import sys
-from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
-from .. import libraries as _libraries
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
+from .. import libraries
 from ..attachment import Cuda
+from ..discovery.kinds import PIN, Kind, Origin
+from ..discovery.target import Search
 from ..discovery.toolkit import Piece
 
-Original = Callable[..., Any]
+NOT_FOUND = Fault("library-search", mender=Mender.IMPORT,
+    cause="The library is where this Numba does not look, or a stale CUDA_HOME ends the search.",
+    cure="finds it, also by NUMBAPRO_NVVM; `numba-bootstrap fix` installs one if there is none",
+    errors=("libNVVM cannot be found", "Could not find module 'nvvm", "Missing libdevice file",
+            'Failure finding "lib'))  # fmt: skip
+
 
 # Numba's keys that name a file, and those that name the folder of a piece.
-_FILES = ("nvvm", "nvrtc", "libdevice")
-_FOLDERS = {"cudalib_dir": "cudart", "static_cudalib_dir": "cudadevrt", "include_dir": "headers"}
-_LOADED_BY_SEARCH = ("cudart", "nvrtc")
+_FILES = (Kind.NVVM, Kind.NVRTC, Kind.LIBDEVICE)
+_FOLDERS = {
+    "cudalib_dir": Kind.CUDART,
+    "static_cudalib_dir": Kind.CUDADEVRT,
+    "include_dir": Kind.HEADERS,
+}
+_LOADED_BY_SEARCH = (Kind.CUDART, Kind.NVRTC)
+_LOADED = (Kind.NVVM, *_LOADED_BY_SEARCH)
 
 
 def apply(cuda: Cuda) -> None:
@@ -33,17 +42,17 @@ def apply(cuda: Cuda) -> None:
         if decision is None:
             return None
         piece = decision.plan.pieces.get(kind)
-        if piece is None and decision.facts.inventory.pinned and kind != "nvjitlink":
-            raise OSError(f"the toolkit that NUMBA_BOOTSTRAP_TOOLKIT names has no {kind}")
-        if piece is not None and kind == "nvvm":
-            session.mended("library-search", "Numba's libraries come from the chosen toolkit")
+        if piece is None and decision.facts.inventory.pin and kind != Kind.NVJITLINK:
+            raise OSError(f"the toolkit that {PIN} names has no {kind}")
+        if piece is not None and kind == Kind.NVVM:
+            session.mended(NOT_FOUND, "Numba's libraries come from the chosen toolkit")
         return piece
 
     def get_cuda_paths(original: Original) -> Any:
-        if planned("nvvm") is None:
+        if planned(Kind.NVVM) is None:
             return original()
         plan = cuda.plan()
-        if cuda.target.search == "wheels" and all(map(plan.is_stock, _LOADED_BY_SEARCH)):
+        if cuda.target.search == Search.WHEELS and all(map(plan.is_stock, _LOADED_BY_SEARCH)):
             with contextlib.suppress(Exception):
                 original()  # this search loads NVRTC for the whole process, which others may need
         entry = sys.modules["numba.cuda.cuda_paths"]._env_path_tuple
@@ -63,17 +72,17 @@ def apply(cuda: Cuda) -> None:
         return paths
 
     def get_cudalib(original: Original, name: str, *args: Any, **kwargs: Any) -> Any:
-        piece = planned(name) if name in ("nvvm", "nvrtc", "cudart", "cudadevrt") else None
+        piece = planned(name) if name in (*_LOADED, Kind.CUDADEVRT) else None
         return piece.path if piece else original(name, *args, **kwargs)
 
     def open_cudalib(original: Original, name: str) -> Any:
-        piece = planned(name) if name in ("nvvm", "nvrtc", "cudart") else None
-        return _libraries.load(cuda.plan(), piece) if piece else original(name)
+        piece = planned(name) if name in _LOADED else None
+        return libraries.load(cuda.plan(), piece) if piece else original(name)
 
     def load_nvidia_dynamic_lib(original: Original, libname: str) -> Any:
         pathfinder, kind = sys.modules["cuda.pathfinder"], libname.lower()
         try:
-            piece = planned(kind) if kind in ("nvvm", "nvrtc", "cudart", "nvjitlink") else None
+            piece = planned(kind) if kind in (*_LOADED, Kind.NVJITLINK) else None
             if piece is None:
                 return original(libname)
             if cuda.plan().is_stock(kind):
@@ -81,27 +90,18 @@ def apply(cuda: Cuda) -> None:
                     return original(libname)
                 except pathfinder.DynamicLibNotFoundError:
                     pass
-            handle = _libraries.load(cuda.plan(), piece)._handle
+            handle = libraries.load(cuda.plan(), piece)._handle
         except OSError as error:
             raise pathfinder.DynamicLibNotFoundError(str(error)) from error
         # pathfinder recognises a loaded library by its name, which the driver's libNVVM lacks.
-        if piece.origin == "driver":
+        if piece.origin == Origin.DRIVER:
             fields = (piece.path, False, handle, "numba_bootstrap")
             return pathfinder.LoadedDL(*fields[: len(pathfinder.LoadedDL.__dataclass_fields__)])
         return original(libname)
 
-    def patch_libs(module: ModuleType) -> None:
-        session.patches.wrap(module, "get_cudalib", get_cudalib)
-        session.patches.wrap(module, "open_cudalib", open_cudalib)
-
-    session.after(
-        "numba.cuda.cuda_paths",
-        lambda module: session.patches.wrap(module, "get_cuda_paths", get_cuda_paths),
-    )
-    session.after("numba.cuda.cudadrv.libs", patch_libs)
+    session.wrap("numba.cuda.cuda_paths", "get_cuda_paths", get_cuda_paths)
+    session.wrap("numba.cuda.cudadrv.libs", "get_cudalib", get_cudalib)
+    session.wrap("numba.cuda.cudadrv.libs", "open_cudalib", open_cudalib)
     if cuda.target.needs_nvrtc and cuda.target.uses_bindings:
         # These versions load libraries through cuda-python, which asks cuda.pathfinder.
-        session.after(
-            "cuda.pathfinder",
-            lambda m: session.patches.wrap(m, "load_nvidia_dynamic_lib", load_nvidia_dynamic_lib),
-        )
+        session.wrap("cuda.pathfinder", "load_nvidia_dynamic_lib", load_nvidia_dynamic_lib)

@@ -1,8 +1,4 @@
-"""`Signature mismatch: 2 argument types given, but function takes 1` for `max(a, b)` in a kernel.
-
-Numba 0.66 turned `min` and `max` into overloads that take `*args`, which the built-in CUDA target
-cannot call. https://github.com/numba/numba/issues/10753
-"""
+"""Restores `min` and `max` in kernels. https://github.com/numba/numba/issues/10753"""
 
 from __future__ import annotations
 
@@ -12,7 +8,14 @@ from types import ModuleType
 from typing import Any, Callable
 
 from ..._core.files import read_text
+from ..._core.findings import Fault, Mender
 from ..attachment import Cuda
+from ..discovery.target import BUILT_IN
+
+MIN_MAX = Fault("min-max", mender=Mender.IMPORT,
+    cause="Numba 0.66 made `min` and `max` take `*args`, which the built-in target cannot call.",
+    cure="restores them, with the results of Numba 0.61",
+    errors=("Signature mismatch: ... argument types given, but function takes 1",))  # fmt: skip
 
 
 def apply(cuda: Cuda) -> None:
@@ -22,7 +25,7 @@ def apply(cuda: Cuda) -> None:
     ignore a NaN. Typing the call directly makes them reachable again.
     """
     builtins = os.path.join(os.path.dirname(cuda.target.folder), "cpython", "builtins.py")
-    if cuda.target.name != "built-in" or "def ol_max(*" not in read_text(builtins):
+    if cuda.target.name != BUILT_IN or "def ol_max(*" not in read_text(builtins):
         return
     in_force = [True]  # Numba's registries cannot forget, so the undo makes the typing decline
     cuda.session.patches.on_undo(in_force.clear)
@@ -35,9 +38,7 @@ def apply(cuda: Cuda) -> None:
             _lower(cudaimpl.registry, function, comparison)
 
     cuda.session.after("numba.cuda.cudadecl", register)
-    cuda.session.mended(
-        "min-max", "min and max compile in kernels, with their results of Numba 0.61"
-    )
+    cuda.session.mended(MIN_MAX, "min and max compile in kernels, with their results of Numba 0.61")
 
 
 def _scalars() -> tuple[type, ...]:
@@ -57,7 +58,7 @@ def _declare(registry: Any, function: Callable[..., Any], in_force: list[bool]) 
         def generic(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
             packed = len(args) == 1 and isinstance(args[0], types.BaseTuple)
             values = tuple(args[0]) if packed else args
-            if not in_force or kws or len(values) < 2 - packed:
+            if not in_force or kws or len(values) < (1 if packed else 2):
                 return None
             if not all(isinstance(value, _scalars()) for value in values):
                 return None

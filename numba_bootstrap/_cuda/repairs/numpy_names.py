@@ -1,8 +1,4 @@
-"""`module 'numpy' has no attribute 'row_stack'` (or `trapz`) at the first compile.
-
-numba-cuda registers overloads of functions that NumPy has removed.
-https://github.com/NVIDIA/numba-cuda/issues/907
-"""
+"""Lets numba-cuda load on a recent NumPy. https://github.com/NVIDIA/numba-cuda/issues/907"""
 
 from __future__ import annotations
 
@@ -12,8 +8,15 @@ import warnings
 from types import ModuleType
 
 from ..._core.files import read_text
+from ..._core.findings import Fault, Mender
 from ..._runtime.patches import Patches
 from ..attachment import Cuda
+
+REMOVED_NAMES = Fault("numpy-names", mender=Mender.IMPORT,
+    cause="numba-cuda overloads functions that NumPy has removed.",
+    cure="lends NumPy the names: puts them back only while Numba loads",
+    errors=("module 'numpy' has no attribute 'row_stack'",
+            "module 'numpy' has no attribute 'trapz'"))  # fmt: skip
 
 
 def apply(cuda: Cuda) -> None:
@@ -26,7 +29,7 @@ def apply(cuda: Cuda) -> None:
         for name in set(re.findall(r"overload\(np\.(\w+)\)", read_text(module.__file__ or ""))):
             if _is_removed(numpy, name):
                 patches.set(numpy, name, lambda: None)
-                cuda.session.mended("numpy-names", "removed NumPy names are lent while Numba loads")
+                cuda.session.mended(REMOVED_NAMES, "removed NumPy names are back while Numba loads")
 
     def take_back(module: ModuleType) -> None:
         lent.pop(module.__name__, Patches()).undo()

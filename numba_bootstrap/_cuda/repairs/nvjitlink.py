@@ -6,7 +6,7 @@ import ctypes
 import sys
 from typing import Any
 
-from .. import libraries as _libraries
+from .. import libraries
 from ..discovery.toolkit import Piece
 from ..plan.choice import Plan
 
@@ -17,7 +17,7 @@ _INPUTS = {"cubin": 1, "ptx": 2, "fatbin": 4, "o": 5, "a": 6, "lib": 6}
 def linker_class(plan: Plan, piece: Piece) -> type:
     """A subclass of the loaded target's `Linker`, which brings `add_cu` and the like."""
     driver: Any = sys.modules["numba.cuda.cudadrv.driver"]
-    library = _libraries.load(plan, piece)
+    library = libraries.load(plan, piece)
 
     def function(name: str) -> Any:
         return getattr(library, f"__nvJitLink{name}_{piece.version[0]}_0")
@@ -30,8 +30,11 @@ def linker_class(plan: Plan, piece: Piece) -> type:
         ):
             self._handle = ctypes.c_void_p()
             cc = cc or sys.modules["numba.cuda"].get_current_device().compute_capability
-            options = [f"-arch=sm_{cc[0]}{cc[1]}"] + ["-lineinfo"] * bool(lineinfo)
-            options += [f"-maxrregcount={max_registers}"] if max_registers else []
+            options = [f"-arch=sm_{cc[0]}{cc[1]}"]
+            if lineinfo:
+                options.append("-lineinfo")
+            if max_registers:
+                options.append(f"-maxrregcount={max_registers}")
             array = (ctypes.c_char_p * len(options))(*map(str.encode, options))
             self._check(function("Create")(ctypes.byref(self._handle), len(options), array))
 

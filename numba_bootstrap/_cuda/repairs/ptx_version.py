@@ -1,20 +1,29 @@
-"""`CUDA_ERROR_UNSUPPORTED_PTX_VERSION`; or nvJitLink's `ERROR_OUTDATED_LIBRARY`.
+"""Acts where the plan found no libNVVM that the linker accepts.
 
-libNVVM is newer than the linker: the driver's, or the nvJitLink that torch brought. This module
-acts where the plan found no libNVVM that fits. https://github.com/NVIDIA/numba-cuda/issues/163
-and https://github.com/NVIDIA/cuda-python/issues/788
+https://github.com/NVIDIA/numba-cuda/issues/163 and https://github.com/NVIDIA/cuda-python/issues/788
 """
 
-from __future__ import annotations
-
 import re
-from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
-from ..._core.files import Version, dotted
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
+from ..._core.versions import Version, dotted
 from ..attachment import Cuda
 
-Original = Callable[..., Any]
+PTX_TOO_NEW = Fault("ptx-version", mender=Mender.IMPORT,
+    cause="libNVVM writes newer PTX than the driver accepts.",
+    cure="takes a libNVVM that fits; as a last resort, relabels the PTX",
+    errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
+            "Unsupported .version ...; current version is '...'"))  # fmt: skip
+NEEDS_ASSEMBLER = Fault("assembler", mender=Mender.IMPORT,
+    cause="libNVVM is newer than the driver, within its major version.",
+    cure="has a new enough nvJitLink turn the PTX into machine code")  # fmt: skip
+LTO_REFUSED = Fault("lto-off", mender=Mender.IMPORT,
+    cause="libNVVM is newer than torch's nvJitLink, or is from CUDA 11.",
+    cure="takes a libNVVM that fits; as a last resort, turns link-time optimisation off",
+    errors=("ERROR_OUTDATED_LIBRARY", "nvJitLinkError: ERROR_INTERNAL", "ERROR_NVVM_COMPILE"),
+)  # fmt: skip
 
 
 def lower(ptx: bytes, limit: Version) -> bytes:
@@ -35,33 +44,29 @@ def apply(cuda: Cuda) -> None:
             return original(*args, **kwargs)
         from .nvjitlink import linker_class
 
-        session.mended("assembler", f"{plan.assembler.name} links kernels in place of the driver")
+        session.mended(
+            NEEDS_ASSEMBLER, f"{plan.assembler.name} links kernels in place of the driver"
+        )
         return linker_class(plan, plan.assembler)(*args, **kwargs)
 
     def add_ptx(original: Original, linker: Any, ptx: Any, *args: Any, **kwargs: Any) -> Any:
         limit = cuda.plan().ptx_limit
         if limit and isinstance(ptx, bytes):
-            session.mended("ptx-version", f"newer PTX is relabelled as {dotted(limit)}")
+            session.mended(PTX_TOO_NEW, f"newer PTX is relabelled as {dotted(limit)}")
             ptx = lower(ptx, limit)
         return original(linker, ptx, *args, **kwargs)
 
     def new_kernel(original: Original, *args: Any, **kwargs: Any) -> Any:
         if not cuda.plan().lto:
-            session.mended("lto-off", "link-time optimisation is off, since nvJitLink would refuse")
+            session.mended(
+                LTO_REFUSED, "link-time optimisation is off, since nvJitLink would refuse"
+            )
             kwargs["lto"] = False
         return original(*args, **kwargs)
 
-    def patch_linkers(module: ModuleType) -> None:
-        for name in ("CtypesLinker", "CudaPythonLinker", "_Linker"):
-            if "add_ptx" in vars(getattr(module, name, object)):
-                session.patches.wrap(getattr(module, name), "add_ptx", add_ptx)
-        if hasattr(getattr(module, "Linker", None), "add_file_guess_ext"):
-            session.patches.wrap(module.Linker, "new", new_linker)
-
-    session.after("numba.cuda.cudadrv.driver", patch_linkers)
+    for name in ("CtypesLinker", "CudaPythonLinker", "_Linker"):
+        session.wrap("numba.cuda.cudadrv.driver", f"{name}.add_ptx", add_ptx)
+    session.wrap("numba.cuda.cudadrv.driver", "Linker.new", new_linker)
     if cuda.target.uses_nvjitlink:
         # Every kernel passes here, also one that was decorated before a late import.
-        session.after(
-            "numba.cuda.dispatcher",
-            lambda module: session.patches.wrap(module._Kernel, "__init__", new_kernel),
-        )
+        session.wrap("numba.cuda.dispatcher", "_Kernel.__init__", new_kernel)

@@ -1,34 +1,30 @@
-"""The built-in target runs although numba-cuda is installed.
-
-numba-cuda takes over through a .pth file, which has not run if the package was installed into a
-live notebook, or lies on PYTHONPATH. https://github.com/NVIDIA/numba-cuda/issues/470
-"""
-
-from __future__ import annotations
+"""Activates numba-cuda. https://github.com/NVIDIA/numba-cuda/issues/470"""
 
 import sys
 from importlib import import_module, invalidate_caches
 
-from ..._core.host import Host
-from ..._runtime.session import Session
-from ..discovery import target
+from ..._core.findings import Fault, Mender
+from ..._runtime.session import Attachment
+from ..targets.numba_cuda import REDIRECTOR, installed
 
-_REDIRECTOR = "_numba_cuda_redirector"
+NOT_REDIRECTED = Fault("redirector", mender=Mender.IMPORT,
+    cause="The built-in target runs because numba-cuda's .pth file has not, as in a live notebook.",
+    cure="activates numba-cuda, except under `python -S`")  # fmt: skip
 
 
-def apply(session: Session, host: Host) -> None:
+def apply(to: Attachment) -> None:
     """Do what the .pth file would have done, just before `numba.cuda` is looked for."""
-    if _REDIRECTOR in sys.modules or "numba.cuda" in sys.modules:
+    if REDIRECTOR in sys.modules or "numba.cuda" in sys.modules:
         return
-    if not target.redirected_folder(host):
+    if not installed(to.host):
         return
     invalidate_caches()
-    finder = import_module(_REDIRECTOR).finder
+    finder = import_module(REDIRECTOR).finder
 
     def undo() -> None:
         if "numba.cuda" not in sys.modules:  # otherwise its other modules must still be found
             sys.meta_path.remove(finder)
-            del sys.modules[_REDIRECTOR]
+            del sys.modules[REDIRECTOR]
 
-    session.patches.on_undo(undo)
-    session.mended("redirector", "numba-cuda is activated, since its .pth file had not run")
+    to.session.patches.on_undo(undo)
+    to.session.mended(NOT_REDIRECTED, "numba-cuda is activated, since its .pth file had not run")

@@ -1,18 +1,22 @@
-"""`No supported GPU compute capabilities found`; or `Failure finding "libcudart.so"` at import.
-
-Numba needs cudart only to ask its version. But cudart may be missing, or silent without a driver.
-"""
+"""Supplies the version of cudart, which is all that Numba wants of it."""
 
 from __future__ import annotations
 
 import sys
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
 from ..._core.files import read_text
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
 from ..attachment import Cuda
+from ..discovery.kinds import Kind
 
-Original = Callable[..., Any]
+NO_RUNTIME = Fault("runtime-version", mender=Mender.IMPORT,
+    cause="cudart is missing, or is silent without a driver.",
+    cure="supplies the toolkit's version",
+    errors=("No supported GPU compute capabilities found", 'Failure finding "libcudart.so'),
+)  # fmt: skip
 
 
 def apply(cuda: Cuda) -> None:
@@ -21,14 +25,14 @@ def apply(cuda: Cuda) -> None:
     asking: list[ModuleType] = []
 
     def supplied() -> Any:
-        session.mended("runtime-version", "the toolkit's version is supplied in place of cudart's")
-        return cuda.plan().version("cudart") or cuda.plan().version("nvvm") or (0, 0)
+        session.mended(NO_RUNTIME, "the toolkit's version is supplied in place of cudart's")
+        return cuda.plan().version(Kind.CUDART) or cuda.plan().version(Kind.NVVM) or (0, 0)
 
     def get_version(original: Original, runtime: Any) -> Any:
         try:
             version = original(runtime)
         except Exception:
-            if config.DISABLE_CUDA or not cuda.plan().version("nvvm"):
+            if config.DISABLE_CUDA or not cuda.plan().version(Kind.NVVM):
                 raise
             return supplied()
         return version if version[0] else supplied()
@@ -42,16 +46,10 @@ def apply(cuda: Cuda) -> None:
             major, minor = supplied()
             return 0, 1000 * major + 10 * minor
 
-    def patch_bindings(module: ModuleType) -> None:
-        session.patches.wrap(module, "getLocalRuntimeVersion", get_local_version)
-
     # Recent numba-cuda asks as it is imported, even for the simulator.
     if "getLocalRuntimeVersion" in read_text(cuda.target.folder, "debuginfo.py") and not cuda.late:
-        session.after("cuda.bindings.runtime", patch_bindings)
+        session.wrap("cuda.bindings.runtime", "getLocalRuntimeVersion", get_local_version)
         session.before("numba.cuda.debuginfo", asking.append)
         session.hook.watch("numba.cuda.debuginfo", "finally", lambda module: asking.clear())
     if not cuda.target.needs_nvrtc and not config.ENABLE_CUDASIM:  # those ask no cudart
-        session.after(
-            "numba.cuda.cudadrv.runtime",
-            lambda module: session.patches.wrap(module.Runtime, "get_version", get_version),
-        )
+        session.wrap("numba.cuda.cudadrv.runtime", "Runtime.get_version", get_version)

@@ -1,33 +1,35 @@
 """`numba.hip` works only where ROCm, its clang and the Python bindings are of one release."""
 
-from __future__ import annotations
-
 from typing import Iterator
 
-from ..._core.files import dotted, numbers
-from ..._core.findings import Finding
-from ..._doctor.context import Context
-from ..backend import decide
+from ..._core.findings import Fault, Finding, Level
+from ..._core.versions import dotted, numbers
+from ..._runtime.backend import Context
+from .. import HIP
+from ..discovery import Kind
+
+MISMATCH = Fault("rocm-mismatch",
+    cause="ROCm, its clang and numba-hip's bindings are not of one release.",
+    cure="install this ROCm's own libclang, or set NUMBA_HIP_LIBCLANG_FILE to it",
+    errors=("AssertionError: BC",))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:
     """Name each version that is out of step. https://github.com/ROCm/numba-hip/issues/5"""
-    found, plan = decide(context.host)
-    if "numba.hip" not in found.targets or plan.root is None:
+    found, plan = context.description.decision
+    if HIP not in found.targets or plan.root is None:
         return
-    root, level = plan.root, "fault" if context.error else "warning"
+    root, level = plan.root, Level.FAULT if context.error else Level.WARNING
     for name in ("rocm-bindings-hip", "hip-python", "rocm-llvm-python"):
         bindings = numbers(context.version(name))[:2]
         if bindings and root.version and bindings != root.version:
-            text = (
-                f"{name} is built for ROCm {dotted(bindings)}; found ROCm {dotted(root.version)}."
-            )
-            fix = f"install ROCm {dotted(bindings)}, or a numba-hip for ROCm {dotted(root.version)}"
-            yield Finding(level, "rocm-mismatch", text, root.path, fix)
+            wanted, here = dotted(bindings), dotted(root.version)
+            text = f"{name} is built for ROCm {wanted}; found ROCm {here}."
+            fix = f"install ROCm {wanted}, or a numba-hip for ROCm {here}"
+            yield MISMATCH.seen(text, root.path, fix=fix, level=level)
             break
-    libclang, bitcode = plan.parts.get("libclang"), root.part("bitcode")
+    libclang, bitcode = plan.parts.get(Kind.LIBCLANG), root.part(Kind.BITCODE)
     if libclang and bitcode and libclang.version and bitcode.version not in ((), libclang.version):
         text = f"This ROCm is built with clang {dotted(bitcode.version)}; "
         text += f"found libclang {dotted(libclang.version)}."
-        fix = "install this ROCm's own libclang, or set NUMBA_HIP_LIBCLANG_FILE to it"
-        yield Finding(level, "rocm-mismatch", text, libclang.path, fix)
+        yield MISMATCH.seen(text, libclang.path, level=level)

@@ -1,7 +1,6 @@
-"""`CalledProcessError` from `opt` or `llvm-link`; `'NoneType' object has no attribute 'group'`.
+"""Runs LLVM's tools for `numba.roc`.
 
-`numba.roc` runs LLVM's tools through a shell, unquoted, with the options, bitcode names and code
-object format of 2018, and always links the bitcode for gfx803.
+By itself it runs them through a shell, unquoted, and always links the bitcode for gfx803.
 """
 
 from __future__ import annotations
@@ -11,14 +10,17 @@ import os
 import re
 import subprocess
 import sys
-from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
-from ..._runtime.session import Session
-from ..discovery import bitcode_version
-from ..plan import Plan
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
+from ..attachment import Rocm
+from ..discovery import Kind, bitcode_version
 
-Original = Callable[..., Any]
+OLD_OPTIONS = Fault("roc-toolchain", mender=Mender.IMPORT,
+    cause="numba.roc gives LLVM's tools the options, bitcode names and object format of 2018.",
+    cure="gives them those of their own version",
+    errors=("llvm-link ... returned non-zero exit status",))  # fmt: skip
 
 
 def bitcode_files(folder: str, gpu: str) -> list[str]:
@@ -70,12 +72,13 @@ def _gpu() -> str:
     return str(sys.modules["numba.roc.hsadrv.devices"].get_context().agent.name.decode())
 
 
-def apply(session: Session, plan: Plan) -> None:
+def apply(rocm: Rocm) -> None:
     """Run the tools by argument list, with the options of their version."""
-    bitcode = plan.parts["bitcode"].path if "bitcode" in plan.parts else ""
+    session, plan = rocm.session, rocm.plan
+    bitcode = plan.parts[Kind.BITCODE].path if Kind.BITCODE in plan.parts else ""
 
     def folder(tools: Any) -> str:
-        return plan.parts["llvm"].path if "llvm" in plan.parts else os.path.dirname(tools.llc)
+        return plan.parts[Kind.LLVM].path if Kind.LLVM in plan.parts else os.path.dirname(tools.llc)
 
     def run(tools: Any, tool: str, *arguments: str) -> None:
         llvm, options = _llvm_version(folder(tools)), []
@@ -118,21 +121,12 @@ def apply(session: Session, plan: Plan) -> None:
             int(counts[0][1]),
             int(counts[1][1]),
         )
-        kernel._cacheprog._entry_name += (
-            ".kd"  # from version 3, a kernel is known by its descriptor
-        )
+        # From version 3, a kernel is known by its descriptor.
+        kernel._cacheprog._entry_name += ".kd"
 
-    def patch_tools(module: ModuleType) -> None:
-        for name in steps:
-            session.patches.wrap(module.CmdLine, name, functools.partial(step, name))
-        session.patches.wrap(module.CmdLine, "link_libs", link_libs)
-        session.patches.wrap(module.Module, "link_builtins", link_builtins)
-        session.mended("roc-toolchain", "LLVM's tools get the options and bitcode of their version")
-
-    session.after("numba.roc.hlc.hlc", patch_tools)
-    session.after(
-        "numba.roc.compiler",
-        lambda module: session.patches.wrap(
-            module.HSAKernel, "_parse_kernel_resource", read_registers
-        ),
-    )
+    for name in steps:
+        session.wrap("numba.roc.hlc.hlc", f"CmdLine.{name}", functools.partial(step, name))
+    session.wrap("numba.roc.hlc.hlc", "CmdLine.link_libs", link_libs)
+    session.wrap("numba.roc.hlc.hlc", "Module.link_builtins", link_builtins)
+    session.wrap("numba.roc.compiler", "HSAKernel._parse_kernel_resource", read_registers)
+    session.mended(OLD_OPTIONS, "LLVM's tools get the options and bitcode of their version")

@@ -1,31 +1,32 @@
-"""`ROC Available: False`, or `librocmlite.so cannot be found`.
-
-`numba.roc` wants librocmlite and its bitcode in the environment's prefix and nowhere else, never
-reads ROCMLITE_LIBRARY_PATH, and does not fall back to LLVM's tools.
-https://github.com/numba/numba/issues/6196
-"""
-
-from __future__ import annotations
+"""Loads librocmlite from where it is. https://github.com/numba/numba/issues/6196"""
 
 import ctypes
 import os
 import sys
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
-from ..._core.host import Host
-from ..._runtime.session import Session
-from ..plan import Plan
+from ..._core.findings import Fault, Mender
+from ..._core.value import Original
+from ..attachment import Rocm
+from ..discovery import Kind
 from .roc_toolchain import bitcode_files
 
+NO_ROCMLITE = Fault("rocmlite", mender=Mender.IMPORT,
+    cause="numba.roc looks for ROCm's parts in one place each, and never reads "
+    "ROCMLITE_LIBRARY_PATH.",
+    cure="finds them; with no librocmlite, compiles with LLVM's tools",
+    errors=("ROC Available...: False", "librocmlite.so cannot be found"))  # fmt: skip
 
-def apply(session: Session, host: Host, plan: Plan) -> None:
+
+def apply(rocm: Rocm) -> None:
     """Load librocmlite from where it is; with none, compile with the tools."""
-    library, bitcode = plan.parts.get("rocmlite"), plan.parts.get("bitcode")
+    session, host, parts = rocm.session, rocm.host, rocm.plan.parts
+    library, bitcode = parts.get(Kind.ROCMLITE), parts.get(Kind.BITCODE)
     own_bitcode = os.path.join(host.prefix, "share", "rocmtools")
     folder = own_bitcode if os.path.isdir(own_bitcode) or not bitcode else bitcode.path
 
-    def start(original: Callable[..., Any], self: Any) -> None:
+    def start(original: Original, self: Any) -> None:
         module: Any = sys.modules[type(self).__module__]
         self.bitcode_path = folder
         self.target_cpu = module.devices.get_context().agent.name
@@ -37,19 +38,19 @@ def apply(session: Session, host: Host, plan: Plan) -> None:
             hlc.ROC_Initialize()
             type(self).hlc = hlc
 
-    def link_builtins(original: Callable[..., Any], self: Any, main: Any) -> None:
+    def link_builtins(original: Original, self: Any, main: Any) -> None:
         self.bitcodes = bitcode_files(folder, self._hlc.target_cpu.decode())
         original(self, main)
 
     def patch(module: ModuleType) -> None:
         if library is None:
             session.patches.set(module, "Module", sys.modules["numba.roc.hlc.hlc"].Module)
-            session.mended("rocmlite", "with no librocmlite, numba.roc compiles with LLVM's tools")
+            session.mended(NO_ROCMLITE, "with no librocmlite, numba.roc compiles with LLVM's tools")
         elif folder != own_bitcode or os.path.dirname(library.path) != os.path.join(
             host.prefix, "lib"
         ):
             session.patches.wrap(module.HLC, "__init__", start)
             session.patches.wrap(module.Module, "link_builtins", link_builtins)
-            session.mended("rocmlite", f"librocmlite is loaded from {library.path}")
+            session.mended(NO_ROCMLITE, f"librocmlite is loaded from {library.path}")
 
     session.after("numba.roc.hlc.libhlc", patch)

@@ -42,21 +42,11 @@ def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> Array:
     """Describe float16 matrices to the copy engine, each with the height of its 64-wide tiles."""
     raw = np.zeros(128 * (len(tiles) + 1), np.uint8)
     maps = raw[-raw.ctypes.data % 128 :][: 128 * len(tiles)].reshape(-1, 128)
-    float16, swizzle_128_bytes, fetch_256_bytes = 6, 3, 3
+    float16, not_interleaved, swizzle_128_bytes, fetch_256_bytes, zeros_beyond_edge = 6, 0, 3, 3, 0
     for record, (array, height) in zip(maps, tiles):
-        _call(
-            "cuTensorMapEncodeTiled",
-            ctypes.c_void_p(record.ctypes.data),
-            float16,
-            2,
-            pointer(array),
-            (ctypes.c_uint64 * 2)(*array.shape[::-1]),
-            (ctypes.c_uint64 * 1)(array.strides[0]),
-            (ctypes.c_uint32 * 2)(64, height),
-            (ctypes.c_uint32 * 2)(1, 1),
-            0,  # not interleaved
-            swizzle_128_bytes,
-            fetch_256_bytes,
-            0,  # zeros beyond the edge
-        )
+        shape, pitch = (ctypes.c_uint64 * 2)(*array.shape[::-1]), ctypes.c_uint64(array.strides[0])
+        box, steps = (ctypes.c_uint32 * 2)(64, height), (ctypes.c_uint32 * 2)(1, 1)
+        matrix = (float16, 2, pointer(array), shape, ctypes.byref(pitch), box, steps)
+        layout = (not_interleaved, swizzle_128_bytes, fetch_256_bytes, zeros_beyond_edge)
+        _call("cuTensorMapEncodeTiled", ctypes.c_void_p(record.ctypes.data), *matrix, *layout)
     return cuda.to_device(maps)

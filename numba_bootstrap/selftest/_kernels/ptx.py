@@ -61,7 +61,16 @@ def _emit(signature: Any, generate: Callable[..., Any]) -> Any:
 
 
 def _statement(text: str, *kinds: Any) -> Any:
-    return _emit(types.void(*kinds), lambda builder, *values: _asm(builder, text, values))
+    """An intrinsic that is one statement, with arguments of these types and no result."""
+    emitted = _emit(types.void(*kinds), lambda builder, *values: _asm(builder, text, values))
+    # Numba reads the arguments off the function's signature.
+    by_count = {
+        0: lambda typing: emitted,
+        2: lambda typing, a, b: emitted,
+        4: lambda typing, a, b, c, d: emitted,
+        5: lambda typing, a, b, c, d, e: emitted,
+    }
+    return intrinsic(by_count[len(kinds)])
 
 
 @intrinsic
@@ -108,28 +117,14 @@ def to_halves(typing: Any, sums: Any) -> Any:
 # Compute capability 8.0
 
 
-@intrinsic
-def copy_16_bytes(typing: Any, shared: Any, source: Any) -> Any:
-    """Start a copy from global to shared memory that bypasses the registers."""
-    return _statement("cp.async.cg.shared.global.L2::128B [$0], [$1], 16;", U32, U64)
-
-
-@intrinsic
-def commit_copies(typing: Any) -> Any:
-    """Close the group of the copies started so far."""
-    return _statement("cp.async.commit_group;")
-
-
-@intrinsic
-def wait_for_older_copies(typing: Any) -> Any:
-    """Wait for every group but the newest."""
-    return _statement("cp.async.wait_group 1;")
-
-
-@intrinsic
-def wait_for_all_copies(typing: Any) -> Any:
-    """Wait for every copy."""
-    return _statement("cp.async.wait_all;")
+# Start a copy from global to shared memory that bypasses the registers.
+copy_16_bytes = _statement("cp.async.cg.shared.global.L2::128B [$0], [$1], 16;", U32, U64)
+# Close the group of the copies started so far.
+commit_copies = _statement("cp.async.commit_group;")
+# Wait for every group but the newest.
+wait_for_older_copies = _statement("cp.async.wait_group 1;")
+# Wait for every copy.
+wait_for_all_copies = _statement("cp.async.wait_all;")
 
 
 @intrinsic
@@ -189,86 +184,61 @@ def clusters_of_two(typing: Any) -> Any:
     return _emit(types.void(), generate)
 
 
-@intrinsic
-def init_barrier(typing: Any, barrier: Any, arrivals: Any) -> Any:
-    """Set up an mbarrier whose phase ends after this many arrivals."""
-    return _statement("mbarrier.init.shared::cta.b64 [$0], $1;", U32, U32)
-
-
-@intrinsic
-def expect_bytes(typing: Any, barrier: Any, count: Any) -> Any:
-    """Arrive, and keep the phase open until copies have delivered this many bytes."""
-    return _statement("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", U32, U32)
-
-
-@intrinsic
-def arrive(typing: Any, barrier: Any, block: Any) -> Any:
-    """Arrive at the barrier of one block of this cluster."""
-    text = (
+# Set up an mbarrier whose phase ends after this many arrivals.
+init_barrier = _statement("mbarrier.init.shared::cta.b64 [$0], $1;", U32, U32)
+# Arrive, and keep the phase open until copies have delivered this many bytes.
+expect_bytes = _statement("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", U32, U32)
+# Arrive at the barrier of one block of this cluster.
+arrive = _statement(
+    (
         "{ .reg .b32 there; mapa.shared::cluster.u32 there, $0, $1; "
         "mbarrier.arrive.shared::cluster.b64 _, [there]; }"
-    )
-    return _statement(text, U32, U32)
-
-
-@intrinsic
-def wait(typing: Any, barrier: Any, parity: Any) -> Any:
-    """Wait until the barrier's phase of this parity has ended."""
-    text = (
+    ),
+    U32,
+    U32,
+)
+# Wait until the barrier's phase of this parity has ended.
+wait = _statement(
+    (
         "{ .reg .pred done; AGAIN: mbarrier.try_wait.parity.shared::cta.b64 done, [$0], $1; "
         "@!done bra AGAIN; }"
-    )
-    return _statement(text, U32, U32)
-
-
-@intrinsic
-def sync_cluster(typing: Any) -> Any:
-    """A barrier for every thread of the cluster."""
-    return _statement("barrier.cluster.arrive; barrier.cluster.wait;")
-
-
-@intrinsic
-def publish(typing: Any) -> Any:
-    """Make this thread's writes to shared memory visible to the copy engine."""
-    return _statement("fence.proxy.async.shared::cta;")
-
-
+    ),
+    U32,
+    U32,
+)
+# A barrier for every thread of the cluster.
+sync_cluster = _statement("barrier.cluster.arrive; barrier.cluster.wait;")
+# Make this thread's writes to shared memory visible to the copy engine.
+publish = _statement("fence.proxy.async.shared::cta;")
 _LOAD = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
 
 
-@intrinsic
-def load_tile(typing: Any, shared: Any, tensor_map: Any, x: Any, y: Any, barrier: Any) -> Any:
-    """Have the copy engine (TMA) fetch a tile, and report its bytes to the barrier."""
-    return _statement(_LOAD + " [$0], [$1, {$2, $3}], [$4];", U32, U64, U32, U32, U32)
-
-
-@intrinsic
-def load_tile_for_pair(
-    typing: Any, shared: Any, tensor_map: Any, x: Any, y: Any, barrier: Any
-) -> Any:
-    """As `load_tile`, into both blocks of the cluster."""
-    text = "{ .reg .b16 both; mov.b16 both, 3; " + _LOAD
-    text += ".multicast::cluster [$0], [$1, {$2, $3}], [$4], both; }"
-    return _statement(text, U32, U64, U32, U32, U32)
-
-
-@intrinsic
-def store_tile(typing: Any, tensor_map: Any, x: Any, y: Any, shared: Any) -> Any:
-    """Have the copy engine write a tile out, as a group of its own."""
-    text = "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [$0, {$1, $2}], [$3];"
-    return _statement(text + " cp.async.bulk.commit_group;", U64, U32, U32, U32)
-
-
-@intrinsic
-def wait_for_older_stores(typing: Any) -> Any:
-    """Wait until every tile but the newest has been read from shared memory."""
-    return _statement("cp.async.bulk.wait_group.read 1;")
-
-
-@intrinsic
-def wait_for_all_stores(typing: Any) -> Any:
-    """Wait until every tile has been read from shared memory."""
-    return _statement("cp.async.bulk.wait_group.read 0;")
+# Have the copy engine (TMA) fetch a tile, and report its bytes to the barrier.
+load_tile = _statement(_LOAD + " [$0], [$1, {$2, $3}], [$4];", U32, U64, U32, U32, U32)
+# As `load_tile`, into both blocks of the cluster.
+load_tile_for_pair = _statement(
+    "{ .reg .b16 both; mov.b16 both, 3; "
+    + _LOAD
+    + ".multicast::cluster [$0], [$1, {$2, $3}], [$4], both; }",
+    U32,
+    U64,
+    U32,
+    U32,
+    U32,
+)
+# Have the copy engine write a tile out, as a group of its own.
+store_tile = _statement(
+    "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [$0, {$1, $2}], [$3];"
+    + " cp.async.bulk.commit_group;",
+    U64,
+    U32,
+    U32,
+    U32,
+)
+# Wait until every tile but the newest has been read from shared memory.
+wait_for_older_stores = _statement("cp.async.bulk.wait_group.read 1;")
+# Wait until every tile has been read from shared memory.
+wait_for_all_stores = _statement("cp.async.bulk.wait_group.read 0;")
 
 
 @intrinsic
@@ -306,10 +276,8 @@ def wgmma(typing: Any, sums: Any, a: Any, b: Any) -> Any:
     return _emit(SUMS(SUMS, U32, U32), generate)
 
 
-@intrinsic
-def wait_for_older_wgmma(typing: Any) -> Any:
-    """Wait for every `wgmma` but the newest."""
-    return _statement("wgmma.wait_group.sync.aligned 1;")
+# Wait for every `wgmma` but the newest.
+wait_for_older_wgmma = _statement("wgmma.wait_group.sync.aligned 1;")
 
 
 @intrinsic

@@ -1,0 +1,49 @@
+"""The kinds of fault that any backend can meet."""
+
+from .findings import Fault, Finding, Level, Mender
+from .host import Host
+
+INVALID_SETTING = Fault("invalid-setting", mender=Mender.IMPORT, level=Level.WARNING,
+    cause="A variable is stale, quoted, or one folder off.",
+    cure="uses what was meant, or else sets it aside, with one warning")  # fmt: skip
+LATE_IMPORT = Fault("late-import", level=Level.WARNING,
+    cause="The wrong library was loaded before the import, and cannot be replaced.",
+    cure="move `import numba_bootstrap` up, above the imports of Numba and torch",
+    errors=("before numba_bootstrap was imported",))  # fmt: skip
+INTERNAL_ERROR = Fault("internal-error", level=Level.WARNING,
+    cause="numba-bootstrap has a bug.",
+    cure="report it, with the output of `numba-bootstrap doctor --markdown`",
+    errors=("A step failed and was skipped",))  # fmt: skip
+NO_GPU = Fault("no-gpu", level=Level.NOTE,
+    cause="No GPU is here.",
+    cure="to use one, install its driver; start a container with `--gpus all`")  # fmt: skip
+LAST_RESORT = Fault("last-resort", mender=Mender.FIX, level=Level.WARNING,
+    cause="Kernels run, but in a way that NVIDIA does not support.",
+    cure="install a toolkit that fits",
+    errors=("which NVIDIA does not support",))  # fmt: skip
+UNKNOWN_TARGET = Fault("unknown-target", level=Level.NOTE,
+    cause="The GPU target is not laid out as expected, so nothing in it is patched.",
+    cure="use Numba 0.57 or later, or a newer numba-bootstrap")  # fmt: skip
+MISSING_DEPENDENCY = Fault("missing-dependency", level=Level.WARNING,
+    cause="A library needs another that is not installed.",
+    cure="install what it names, from the release that it was built for",
+    errors=("librocm_sysdeps...cannot open shared object file",))  # fmt: skip
+
+
+def invalid_setting(host: Host, name: str, why: str, meant: str = "") -> Finding:
+    """A variable of the user's that cannot be used as it stands."""
+    outcome = f"Using {meant}." if meant else "It is set aside."
+    fix = f"set {name} to {meant}" if meant else f"unset or correct {name}"
+    return INVALID_SETTING.seen(f"{name}={host.environ.get(name, '')}: {why}. {outcome}", fix=fix)
+
+
+def too_late(what: str) -> Finding:
+    """Something that happened before the import, and cannot be taken back."""
+    return LATE_IMPORT.seen(
+        f"{what} before numba_bootstrap was imported, and cannot be replaced now."
+    )
+
+
+def internal_error(error: Exception) -> Finding:
+    """A bug of ours."""
+    return INTERNAL_ERROR.seen(f"A step failed and was skipped: {type(error).__name__}: {error}")

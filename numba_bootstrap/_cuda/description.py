@@ -1,0 +1,91 @@
+"""A CUDA decision, told as the report has it."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from .._core.faults import UNKNOWN_TARGET
+from .._core.findings import Finding, Install, Level
+from .._core.installers import spelled
+from .._core.report import LIBRARY, PASSED_OVER, Description, Library
+from .._core.versions import dotted
+from .._runtime.backend import Heard
+from .._runtime.session import Session
+from .attachment import Decision
+from .discovery import binding
+from .discovery.driver import DriverFile
+from .discovery.kinds import Kind
+from .discovery.toolkit import Piece
+from .plan import driver_faults, faults
+from .plan.facts import Facts
+
+_SHOWN = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC, Kind.NVJITLINK, Kind.CUDADEVRT)
+
+
+def of(
+    decision: Decision, file: DriverFile, heard: Heard | None, session: Session | None
+) -> Description:
+    """The facts and findings of a decision."""
+    facts, plan = decision.facts, decision.plan
+    target, answer = facts.target, facts.driver
+    shown = [plan.pieces[kind] for kind in _SHOWN if kind in plan.pieces]
+    findings = [_target(decision), *_driver(facts, file, heard or Heard())]
+    for piece in shown:
+        why = f", because {plan.reason}" if piece.kind == Kind.NVVM and plan.reason else ""
+        findings.append(Finding(Level.OK, LIBRARY, f"{piece.name}: {piece.where}{why}"))
+    if plan.assembler:
+        text = f"{plan.assembler.name} assembles for the older driver: {plan.assembler.where}"
+        findings.append(Finding(Level.OK, LIBRARY, text))
+    for piece, why in plan.losers:
+        findings.append(Finding(Level.NOTE, PASSED_OVER, f"{piece.name} {why}: {piece.where}"))
+    if session and session.variables.values.get(binding.VARIABLE) == "1":
+        text = f"With {binding.VARIABLE}=1, NeMo keeps 16-bit logits. Set it to 0 to opt out."
+        findings.append(Finding(Level.NOTE, "binding", text))
+
+    runtimes = (Kind.NVRTC,) if target.needs_nvrtc else (Kind.CUDART, Kind.NVVM)
+    driver = {"path": answer.path, "version": answer.release, "cuda": dotted(answer.cuda, "")}
+    return Description(
+        findings=(*findings, *file.findings, *decision.findings),
+        backend="cuda" if answer.path or Kind.NVVM in plan.pieces else "none",
+        target={"name": target.name, "version": target.version} if target.folder else None,
+        driver=driver if answer.path else None,
+        gpus=tuple((gpu.name, dotted(gpu.capability)) for gpu in answer.gpus),
+        libraries={piece.kind: _library(piece) for piece in shown},
+        passed_over=tuple((_library(piece), why) for piece, why in plan.losers),
+        installed=tuple(map(_library, facts.inventory.pieces)),
+        runtime=next((plan.pieces[kind].version for kind in runtimes if kind in plan.pieces), ()),
+        folder=target.folder,
+        decision=decision,
+    )
+
+
+def _library(piece: Piece) -> Library:
+    return Library(piece.kind, piece.name, piece.path, piece.version, piece.origin)
+
+
+def _target(decision: Decision) -> Finding:
+    target = decision.facts.target
+    if not target.folder:
+        return spelled(decision.host, faults.NUMBA_MISSING.seen(install=Install(("numba",))))
+    if not target.recognised:
+        text = f"{target.label} is not laid out as expected, so nothing in it is patched."
+        return UNKNOWN_TARGET.seen(text, target.folder)
+    return Finding(Level.OK, "target", f"Target: {target.label}")
+
+
+def _driver(facts: Facts, file: DriverFile, heard: Heard) -> Iterator[Finding]:
+    answer, name = facts.driver, facts.driver_name
+    if not answer.path or answer.error:
+        yield driver_faults.missing_driver(facts.machine, file, answer.error)
+        return
+    yield Finding(Level.OK, "driver", f"{name[0].upper()}{name[1:]}: {answer.path}")
+    for gpu in answer.gpus:
+        text = f"GPU: {gpu.name}, compute capability {dotted(gpu.capability)}"
+        yield Finding(Level.OK, "gpu", text)
+    if answer.release and not answer.gpus:
+        yield driver_faults.failed_init(facts.machine, 100)
+    if heard.lost:
+        text = f"The driver does not start: {heard.lost}"
+        yield driver_faults.DRIVER_BROKEN.seen(text, answer.path)
+    elif heard.answers.get("cuInit"):
+        yield driver_faults.failed_init(facts.machine, heard.answers["cuInit"])

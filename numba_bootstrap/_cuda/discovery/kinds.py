@@ -1,0 +1,36 @@
+"""The pieces that a toolkit has, and the ways in which one is found. JSON shows these names."""
+
+PIN = "NUMBA_BOOTSTRAP_TOOLKIT"
+HOMES = ("CUDA_HOME", "CUDA_PATH")
+# NeMo's install message still recommends these two, which Numba stopped reading long ago.
+NUMBAPRO_NVVM, NUMBAPRO_LIBDEVICE = "NUMBAPRO_NVVM", "NUMBAPRO_LIBDEVICE"
+SETTINGS = (PIN, NUMBAPRO_NVVM, NUMBAPRO_LIBDEVICE, *HOMES)
+
+
+class Kind:
+    """What a piece is."""
+
+    NVVM = "nvvm"
+    LIBDEVICE = "libdevice"
+    CUDART = "cudart"
+    NVRTC = "nvrtc"
+    BUILTINS = "builtins"
+    NVJITLINK = "nvjitlink"
+    CUDADEVRT = "cudadevrt"
+    HEADERS = "headers"
+    CUBLAS = "cublas"
+
+
+class Origin:
+    """How a piece was found: in one of these ways, or by the variable of that name."""
+
+    PIP = "pip"
+    TORCH = "torch"
+    CONDA = "conda"
+    SYSTEM = "system"
+    LOADER = "loader"
+    TRITON = "triton"
+    DRIVER = "driver"
+    BEST_FIRST = (*SETTINGS, PIP, TORCH, CONDA, SYSTEM, LOADER, TRITON, DRIVER)
+    ENVIRONMENT = (PIP, CONDA)
+    LAST_RESORTS = (TRITON, DRIVER)

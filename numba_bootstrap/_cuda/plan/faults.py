@@ -1,0 +1,42 @@
+"""The kinds of fault that a toolkit can have."""
+
+from ..._core.findings import Fault, Level, Mender
+
+_A_TOOLKIT = "install a CUDA toolkit, or set CUDA_HOME to where it is"
+
+LIBNVVM_MISSING = Fault("libnvvm-missing", mender=Mender.FIX,
+    cause="No libNVVM is installed; torch's wheels have none.",
+    cure=_A_TOOLKIT,
+    errors=("libNVVM, the compiler that Numba uses, is not in",))  # fmt: skip
+LIBDEVICE_MISSING = Fault("libdevice-missing", mender=Mender.FIX,
+    cause="No libdevice is installed.",
+    cure=_A_TOOLKIT,
+    errors=("libdevice.10.bc is not in",))  # fmt: skip
+LIBNVVM_UNFIT = Fault("libnvvm-unfit", mender=Mender.FIX,
+    cause="The toolkit has dropped this GPU, is older than it, or is too new for a Numba "
+    "before 0.57.",
+    cure="install a toolkit that suits the GPU and Numba",
+    errors=("-arch=compute_... is an unsupported option", "unsupported option -arch=compute_",
+            "GPU compute capability ... is not supported",
+            "IR version 1.6 incompatible with current version 2.0"))  # fmt: skip
+LIBNVVM_REFUSED = Fault("libnvvm-refused", mender=Mender.FIX,
+    cause="libNVVM is newer than the linker, and strict mode refuses the last resorts.",
+    cure="install an older libNVVM")  # fmt: skip
+NVJITLINK_TOO_NEW = Fault("nvjitlink-too-new", mender=Mender.FIX,
+    cause="nvJitLink is of a later major version than the driver, which cannot load its code.",
+    cure="update the driver",
+    errors=("CUDA_ERROR_INVALID_IMAGE",))  # fmt: skip
+PARTIAL_TOOLKIT = Fault("partial-toolkit", mender=Mender.FIX, level=Level.NOTE,
+    cause="NVRTC, its builtins or cudadevrt is not installed. CUDA 11's wheels never have "
+    "cudadevrt.",
+    cure="install the whole of this CUDA toolkit",
+    errors=("NVRTC is missing", "NVRTC cannot be loaded", "libcudadevrt.a not found"))  # fmt: skip
+OUTGROWN = Fault("version-skew", mender=Mender.FIX,
+    cause="numba-cuda is much older than Numba, which has moved what it imports.",
+    cure="install a Numba of the same age",
+    errors=("module 'numba...' has no attribute '...'",
+            "cannot import name '...' from 'numba...'"))  # fmt: skip
+NUMBA_MISSING = Fault("numba-missing", mender=Mender.FIX,
+    cause="Numba is not installed.",
+    cure="",
+    errors=("No module named 'numba'",))  # fmt: skip

@@ -1,0 +1,32 @@
+"""NVIDIA's numba-cuda, which takes the place of `numba.cuda` through a .pth file."""
+
+import os
+
+from ..._core.files import read_text
+from ..._core.host import Host
+from ..discovery import target
+
+MODULE = "numba.cuda"
+NAME = "numba-cuda"
+REDIRECTOR = "_numba_cuda_redirector"
+
+
+def installed(host: Host) -> str:
+    """Its folder, where it should run. `python -S` asks for no .pth file, and so not for it."""
+    redirector = host.locate(f"{REDIRECTOR}.py") if host.runs_pth_files else ""
+    folder = host.package("numba_cuda/numba/cuda") if redirector else ""
+    if os.path.basename(os.path.dirname(redirector)).endswith("-packages"):
+        return folder
+    # On PYTHONPATH the built-in target runs by itself, so leave it where numba-cuda could not.
+    needs_bindings = "cuda.bindings" in read_text(folder, "__init__.py") if folder else False
+    return "" if needs_bindings and not host.locate("cuda/bindings") else folder
+
+
+def owns(folder: str) -> bool:
+    """Whether the `numba.cuda` in this folder is numba-cuda's."""
+    return "numba_cuda" in folder.split(os.sep)[-3:]
+
+
+def read(host: Host, folder: str) -> target.Target:
+    """What this copy does."""
+    return target.read(host, folder, NAME, NAME)

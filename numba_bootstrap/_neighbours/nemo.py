@@ -1,0 +1,39 @@
+"""How NeMo sees this machine, read from its files without importing it."""
+
+from typing import Iterator
+
+from .._core.files import read_text
+from .._core.findings import Fault, Finding, Level
+from .._core.versions import dotted
+from .._runtime.backend import Context
+
+BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"  # NeMo reads Numba's variable too
+
+NOT_SUPPORTED = Fault("nemo-check", level=Level.NOTE,
+    cause="NeMo's check of Numba swallows every error, and accepts only some versions of CUDA.",
+    cure="if `numba-bootstrap doctor` finds no fault, STRICT_NUMBA_COMPAT_CHECK=0 ends the check",
+    errors=("Numba cuda test is being skipped", "Numba CUDA is not supported"))  # fmt: skip
+
+
+def check(context: Context) -> Iterator[Finding]:
+    """Why NeMo's own check may say that Numba is not supported."""
+    host, seen = context.host, context.description
+    source = read_text(host.locate("nemo/core/utils/numba_utils.py"))
+    if not source:
+        return
+    name = f"NeMo {context.version('nemo-toolkit')}".strip()
+    says = f'{name} will say that Numba is "not supported", because'
+    harmless = "none is needed for the losses; STRICT_NUMBA_COMPAT_CHECK=0 ends the check"
+    has_list = "SUPPORTED_VERSIONS" in read_text(seen.folder, "cudadrv/runtime.py")
+    if context.error or any(finding.level == Level.FAULT for finding in seen.findings):
+        yield NOT_SUPPORTED.seen(f"{says} of the fault above.", fix="")
+    elif "in (12, 13)" in source and seen.runtime[:1] not in ((12,), (13,)):
+        why = f"it wants CUDA 12 or 13, and the runtime is {dotted(seen.runtime)}"
+        yield NOT_SUPPORTED.seen(f"{says} {why}.", fix=harmless)
+    elif "is_supported_version" in source and has_list and seen.runtime > (11, 7):
+        why = "it asks `cuda.is_supported_version()`, whose list ends at CUDA 11"
+        yield NOT_SUPPORTED.seen(f"{says} {why}.", fix=harmless)
+    if host.environ.get(BINDING) == "1":
+        yield Finding(Level.OK, "nemo", f"{name} keeps 16-bit logits")
+    else:
+        yield Finding(Level.OK, "nemo", f"{name} upcasts 16-bit logits, since {BINDING} is not 1")

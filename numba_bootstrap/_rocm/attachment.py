@@ -1,0 +1,58 @@
+"""A ROCm target in this process: it gathers the facts, and holds the plan for the repairs."""
+
+from __future__ import annotations
+
+import os
+from typing import Iterable
+
+from .._core import files
+from .._core.faults import MISSING_DEPENDENCY, invalid_setting
+from .._core.findings import Finding
+from .._core.host import Host
+from .._runtime.session import Attachment
+from . import discovery
+from .plan import Plan, choose
+
+CAPTURED_ERRORS = "NUMBA_CAPTURED_ERRORS"
+
+
+def decide(host: Host) -> tuple[discovery.Inventory, Plan]:
+    """Discover, and plan. Of the variables, the plan keeps those that have to change."""
+    found = discovery.discover(host)
+    plan = choose(found)
+    variables = {
+        name: path
+        for name, path in plan.variables.items()
+        if not files.same_file(path, host.environ.get(name, ""))
+    }
+    if host.get("NUMBA_HIP_LIBCLANG_PATH"):  # ours would override the user's folder
+        variables.pop(discovery.VARIABLES[discovery.Kind.LIBCLANG], None)
+    if found.dtk_numba and host.environ.get(CAPTURED_ERRORS) not in ("old_style", "new_style"):
+        variables[CAPTURED_ERRORS] = "new_style"
+    return found, plan._replace(variables=variables)
+
+
+def warnings(host: Host, plan: Plan) -> list[Finding]:
+    """One for each variable that is set aside."""
+    return [invalid_setting(host, name, why) for name, why in plan.set_aside.items()]
+
+
+class Rocm(Attachment):
+    """What ROCm's repairs are handed."""
+
+    def __init__(self, to: Attachment, folder: str) -> None:
+        super().__init__(to.session, to.host, to.late)
+        self.folder = folder
+        self.found, self.plan = decide(to.host)
+
+    def preload(self, kinds: Iterable[str], *more: str) -> None:
+        """Load libraries, and those that they need, without LD_LIBRARY_PATH."""
+        from .._core.loader import load_with_needs
+
+        paths = [self.plan.parts[kind].path for kind in kinds if kind in self.plan.parts]
+        for path in filter(os.path.isabs, [*paths, *more]):
+            try:
+                load_with_needs(path, self.found.library_folders)
+            except OSError as error:
+                text = f"{os.path.basename(path)} does not load: {error}"
+                self.session.record([MISSING_DEPENDENCY.seen(text, path)])

@@ -1,0 +1,64 @@
+"""What every backend offers, and what it is handed. Only type checkers and commands load this."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple, Protocol, Sequence
+
+from .._core.findings import Finding
+from .._core.host import Host
+from .._core.packages import Package
+from .._core.report import Description
+from .session import Attachment, Session
+
+
+class Heard(NamedTuple):
+    """What the driver has told a child process, and how that child was lost, if it was."""
+
+    answers: Mapping[str, Any] = {}
+    lost: str = ""
+
+
+class Context(NamedTuple):
+    """What every check is given. `error` is the one that the target gave in a child process."""
+
+    host: Host
+    packages: Mapping[str, Package]
+    description: Description
+    error: str = ""
+
+    def version(self, name: str) -> str:
+        """A distribution's version; empty where it is not installed."""
+        return self.packages[name].version if name in self.packages else ""
+
+
+Check = Callable[[Context], Iterable[Finding]]
+
+
+class Exports(NamedTuple):
+    """The variables for a program that cannot take the import, and what they cannot do."""
+
+    variables: Mapping[str, str]
+    faults: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+class Backend(Protocol):
+    """A maker's GPUs. Each `backend.py` implements this."""
+
+    def attach(self, to: Attachment, module: Any) -> Attachment:
+        """Put the repairs in place for the target that this module is."""
+
+    def describe(self, session: Session | None, host: Host, heard: Heard | None) -> Description:
+        """What is installed and chosen. With `heard`, this process does not load the driver."""
+
+    def exports(self, session: Session | None, host: Host, build: bool) -> Exports:
+        """The variables that lead other programs to the same choice."""
+
+    def probe_driver(self, host: Host) -> Iterator[dict[str, Any]]:
+        """In a child process: the driver's answers, each given before a riskier question."""
+
+    def probe_target(self, host: Host) -> Iterator[Finding]:
+        """In a child process: import the target, and compile with it."""
+
+    def checks(self) -> Sequence[Check]:
+        """What only `doctor` looks at."""

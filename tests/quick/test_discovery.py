@@ -1,0 +1,299 @@
+"""Discovery and the plan on made-up trees: each layout, then seeded random ones."""
+
+import os
+import random
+import struct
+import sys
+from pathlib import Path
+
+import pytest
+
+from numba_bootstrap._core.host import Host
+from numba_bootstrap._cuda.attachment import decide
+from numba_bootstrap._cuda.discovery import driver
+from numba_bootstrap._cuda.discovery.driver import Driver, Gpu
+from numba_bootstrap._cuda.discovery.target import Target
+from numba_bootstrap._rocm import attachment as rocm
+
+MACHINES = {"x86_64": 62, "aarch64": 183}
+
+
+def write(path, version="12.4", machine="x86_64"):
+    """A file with just enough in it to pass for a library of this release."""
+    header = b"\x7fELF\x02".ljust(18, b"\0") + struct.pack("<H", MACHINES[machine])
+    if path.suffix == ".dll":
+        header = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I4sH", 0x40, b"PE", 0x8664)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(header + f"Cuda compilation tools, release {version}, V".encode())
+
+
+def host(root, path=("site",), environ=None, **facts):
+    folders = [str(root / folder) for folder in path]
+    return Host(
+        environ=environ or {}, prefix=str(root / "env"), path=folders, root=str(root), **facts
+    )
+
+
+WINDOWS = {"platform": "win32"}
+CUDA_13 = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/v13.0"
+HPC = "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/cuda/12.4"
+LAYOUTS = {
+    "conda cudatoolkit": ("env/lib/libnvvm.so.4", "env/lib", "env/lib/libcudart.so.12", {}),
+    "conda, targets": ("env/nvvm/lib64/libnvvm.so.4", "env/nvvm/libdevice", "env/targets/x86_64-linux/lib/libcudart.so.12", {}),
+    "conda cudatoolkit, Windows": ("env/Library/bin/nvvm64_40_0.dll", "env/Library/bin", "env/Library/bin/cudart64_12.dll", WINDOWS),
+    "a hand-made copy": ("env/Library/bin/nvvm.dll", "env/Library/bin", "env/Library/bin/cudart64_12.dll", WINDOWS),
+    "installer, Windows, no variable": (f"{CUDA_13}/nvvm/bin/x64/nvvm64_40_0.dll", f"{CUDA_13}/nvvm/libdevice", f"{CUDA_13}/bin/x64/cudart64_13.dll", WINDOWS),
+    "Debian": ("usr/lib/x86_64-linux-gnu/libnvvm.so.4", "usr/lib/cuda/nvvm/libdevice", "usr/lib/x86_64-linux-gnu/libcudart.so.12", {}),
+    "Debian on Arm": ("usr/lib/aarch64-linux-gnu/libnvvm.so.4", "usr/lib/nvidia-cuda-toolkit/libdevice", "usr/lib/aarch64-linux-gnu/libcudart.so.12", {"machine": "aarch64"}),
+    "Arch": ("opt/cuda/nvvm/lib64/libnvvm.so.4", "opt/cuda/nvvm/libdevice", "opt/cuda/lib64/libcudart.so.12", {}),
+    "Jetson": ("usr/local/cuda-12.2/nvvm/lib64/libnvvm.so.4", "usr/local/cuda-12.2/nvvm/libdevice", "usr/local/cuda-12.2/targets/aarch64-linux/lib/libcudart.so.12", {"machine": "aarch64"}),
+    "HPC SDK": (f"{HPC}/nvvm/lib64/libnvvm.so.4", f"{HPC}/nvvm/libdevice", f"{HPC}/lib64/libcudart.so.12", {}),
+    "a module, by its nvcc": ("sw/a/nvvm/lib64/libnvvm.so.4", "sw/a/nvvm/libdevice", "sw/a/lib64/libcudart.so.12", {}),
+    "a module, by the loader's path": ("sw/b/nvvm/lib64/libnvvm.so.4", "sw/b/nvvm/libdevice", "sw/b/lib64/libcudart.so.12", {}),
+    "torch's cudart, Windows": ("site/nvidia/cuda_nvcc/nvvm/bin/nvvm64_40_0.dll", "site/nvidia/cuda_nvcc/nvvm/libdevice", "site/torch/lib/cudart64_12.dll", WINDOWS),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_layout_is_found(layout, tmp_path):
+    nvvm, libdevice, cudart, facts = LAYOUTS[layout]
+    files = {"nvvm": nvvm, "libdevice": f"{libdevice}/libdevice.10.bc", "cudart": cudart}
+    for file in (
+        *files.values(),
+        "env/conda-meta/history",
+        "sw/a/bin/nvcc",
+        "site/torch/__init__.py",
+    ):
+        write(tmp_path / file, machine=facts.get("machine", "x86_64"))
+    variables = {
+        "PATH": "sw/a/bin",
+        "LD_LIBRARY_PATH": "sw/b/lib64",
+        "PROGRAMFILES": "Program Files",
+    }
+    environ = {name: str(tmp_path / value) for name, value in variables.items()}
+    pieces = decide(host(tmp_path, environ=environ, **facts), Target(), Driver()).plan.pieces
+    assert {kind: piece.path for kind, piece in pieces.items()} == {
+        k: str(tmp_path / f) for k, f in files.items()
+    }
+
+
+def toolkit(root, version, machine="x86_64"):
+    major = version.partition(".")[0]
+    names = (
+        "nvvm/lib64/libnvvm.so.4",
+        "nvvm/libdevice/libdevice.10.bc",
+        f"lib64/libcudart.so.{version}.1",
+    )
+    names += (f"lib64/libnvrtc.so.{version}.1", f"lib64/libnvJitLink.so.{version}.1")[
+        : 1 + (major != "11")
+    ]
+    for name in names:
+        write(root / name, version, machine)
+    return [root / name for name in names]
+
+
+def test_the_order_among_toolkits_that_fit(tmp_path):
+    """The user's, then torch's, then the environment's, then the system's newest."""
+    for version in ("11.8", "12.4", "12.9"):
+        toolkit(tmp_path / f"usr/local/cuda-{version}", version)
+
+    def chosen(**environ):
+        return (
+            decide(host(tmp_path, environ=environ), Target(), Driver("", (13, 0)))
+            .plan.pieces["nvvm"]
+            .version
+        )
+
+    assert chosen() == (12, 9)
+    toolkit(tmp_path / "site/nvidia/cuda_nvcc", "12.2")
+    assert chosen() == (12, 2)
+    (tmp_path / "site/torch").mkdir()
+    (tmp_path / "site/torch/version.py").write_text("cuda = '11.8'")
+    assert chosen() == (11, 8)
+    assert chosen(CUDA_HOME=f"{tmp_path}/usr/local/cuda-12.4/nvvm") == (12, 4)
+
+
+def test_a_cudart_older_than_torchs_is_not_loaded_before_it(tmp_path):
+    toolkit(tmp_path / "usr/local/cuda-12.1", "12.1")
+    write(tmp_path / "site/nvidia/cuda_runtime/lib/libcudart.so.12")
+    (tmp_path / "site/nvidia_cuda_runtime_cu12-12.8.90.dist-info").mkdir()
+    (tmp_path / "site/torch").mkdir()
+    (tmp_path / "site/torch/version.py").write_text("cuda = '12.8'")
+    pieces = decide(host(tmp_path), Target(), Driver()).plan.pieces
+    assert (pieces["nvvm"].version, pieces["cudart"].version) == ((12, 1), (12, 8))
+
+
+@pytest.mark.parametrize(
+    "visible, names",
+    [(None, "BA"), ("1", "A"), ("GPU-a,0", "AB"), ("", ""), ("-1", ""), ("0,7,1", "B")],
+)
+def test_only_visible_gpus_count(visible, names, tmp_path):
+    environ = {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
+    gpus = [Gpu("A", (6, 1), "GPU-aa"), Gpu("B", (8, 6), "GPU-bb")]
+    assert (
+        "".join(gpu.name for gpu in driver.visible(host(tmp_path, environ=environ), gpus)) == names
+    )
+
+
+# An oracle of the test's own: a release's PTX, and its oldest GPU.
+RELEASES = {
+    "11.8": (78, 35),
+    "12.1": (81, 50),
+    "12.5": (85, 50),
+    "12.6": (85, 50),
+    "12.9": (88, 50),
+    "13.0": (90, 75),
+    "13.5": (95, 75),
+}
+PLACES = (
+    "usr/local/cuda",
+    "usr/local/cuda-x",
+    "opt/cuda",
+    "env",
+    "site/nvidia/cuda_nvcc",
+    "my cuda/中",
+    "opt/rocm",
+)
+DAMAGE = {
+    "dangling": lambda file: file.symlink_to("gone"),
+    "loop": lambda file: file.symlink_to(file.name),
+    "empty": Path.touch,
+    "foreign": lambda file: write(file, machine="aarch64"),
+    "text": lambda file: file.write_text("INPUT(libnvvm.so.4)"),
+    "cut short": lambda file: file.write_bytes(b"\x7fELF"),
+    "folder": Path.mkdir,
+    "pipe": os.mkfifo,
+}
+
+
+def random_machine(root, chance):
+    """A host, and for each usable libNVVM its release."""
+    sound = {}
+    (root / "env/conda-meta").mkdir(parents=True)
+    for place in chance.sample(PLACES, chance.randint(0, len(PLACES))):
+        version = chance.choice(list(RELEASES))
+        nvvm, _, *libraries = toolkit(root / place, version)
+        sound[str(nvvm)] = version
+        for file in (nvvm, *libraries):
+            if chance.random() < 0.25:
+                file.unlink()
+                chance.choice(list(DAMAGE.values()))(file)
+                sound.pop(str(file), None)
+        if chance.random() < 0.3:
+            (root / place / "targets").symlink_to(chance.choice([".", "targets", ".."]))
+    forms = (
+        "{}",
+        '"{}"',
+        " {}/ ",
+        "{}/nvvm",
+        "{}/lib64:",
+        "{}/gone",
+        "",
+        ".",
+        "~",
+        "$UNSET/{}",
+        "'",
+        "\udcff{}",
+    )
+    names = (
+        "CUDA_HOME",
+        "CUDA_PATH",
+        "NUMBAPRO_NVVM",
+        "LD_LIBRARY_PATH",
+        "PATH",
+        "NUMBA_CUDA_DRIVER",
+        "ROCM_PATH",
+        "HSAILBIN",
+    )
+    environ = {
+        n: chance.choice(forms).format(root / chance.choice(PLACES))
+        for n in names
+        if chance.random() < 0.4
+    }
+    return host(root, environ=environ), sound
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_properties_of_the_plan(seed, tmp_path, monkeypatch):
+    chance = random.Random(seed)
+    machine, sound = random_machine(tmp_path, chance)
+    release, capability = chance.choice(list(RELEASES)), chance.choice([37, 61, 75, 86])
+    answer = Driver(
+        "", tuple(map(int, release.split("."))), "", (Gpu("GPU", divmod(capability, 10)),)
+    )
+    target = Target(numba=(0, 61), search=chance.choice(["classic", "wheels", "pathfinder"]))
+    listdir, unreadable = os.listdir, str(tmp_path / chance.choice(PLACES) / "lib64")
+
+    def outcome():
+        def shuffled(folder):
+            if folder == unreadable:
+                raise PermissionError(folder)
+            names = listdir(folder)
+            return chance.sample(names, len(names))
+
+        monkeypatch.setattr(os, "listdir", shuffled)
+        decision = decide(machine, target, answer)
+        return decision.plan, decision.findings, driver.find(machine), rocm.decide(machine)
+
+    first = outcome()
+    assert outcome() == first
+    plan, findings = first[:2]
+
+    def fits(version):
+        return RELEASES[version][0] <= RELEASES[release][0] and RELEASES[version][1] <= capability
+
+    nvvm = plan.pieces.get("nvvm")
+    assert all(not piece.defect and os.path.isfile(piece.path) for piece in plan.pieces.values())
+    assert nvvm is None or os.path.realpath(nvvm.path) in sound
+    if any(
+        fits(version)
+        for path, version in sound.items()
+        if "my cuda" not in path and "rocm" not in path
+    ):
+        assert fits(sound[os.path.realpath(nvvm.path)])
+    elif nvvm is None or not (fits(sound[os.path.realpath(nvvm.path)]) or plan.assembler):
+        assert findings[0].level == "fault" or findings[0].code == "last-resort"
+        assert findings[0].fix
+
+
+def test_the_cost_grows_no_faster_than_the_number_of_paths_and_toolkits(tmp_path):
+    """Counted in function calls, which a busy machine does not change."""
+
+    def calls(count):
+        root = tmp_path / str(count)
+        for i in range(3 * count):
+            toolkit(root / f"usr/local/cuda-12.{i}", f"12.{i}")
+            toolkit(root / f"site{i}/nvidia/cuda_nvcc", "12.4")
+        machine, events = host(root, [f"site{i}" for i in range(6 * count)]), []
+        sys.setprofile(lambda *event: events.append(None))
+        try:
+            decision = decide(machine, Target(), Driver("", (12, 4)))
+        finally:
+            sys.setprofile(None)
+        assert len(decision.plan.losers) == 6 * count - 1
+        return len(events)
+
+    calls(2)  # fills the caches of `re`
+    assert calls(10) <= 10 * calls(1)
+
+
+def test_a_folder_named_after_the_wheel_is_not_taken_for_the_drivers(tmp_path):
+    toolkit(tmp_path / "nvidia-nvvm-13.5", "13.5")
+    machine = host(tmp_path, environ={"CUDA_HOME": str(tmp_path / "nvidia-nvvm-13.5")})
+    assert decide(machine, Target(), Driver()).plan.pieces["nvvm"].version == (13, 5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_plan_reads_no_disk(seed, tmp_path, monkeypatch):
+    from numba_bootstrap._cuda.plan import choice, verdict
+    from numba_bootstrap._rocm import plan as rocm_plan
+
+    machine, _ = random_machine(tmp_path, random.Random(seed))
+    decision, found = decide(machine, Target(), Driver("", (12, 4))), rocm.decide(machine)[0]
+    with monkeypatch.context() as patch:
+        for name in ("os.stat", "os.lstat", "os.listdir", "os.access", "builtins.open"):
+            patch.setattr(name, None)
+        plan = choice.choose(decision.facts)
+        verdict.judge(decision.facts, plan)
+        rocm_plan.choose(found)
+    assert plan == decision.plan
