@@ -177,7 +177,8 @@ def test_the_rungs_are_clean_under_compute_sanitizer(target, check):
 def test_bench_measures_each_rung_beside_cublas():
     results = selftest("built-in", "--bench", "--size", "1024,512,200")["bench"]["results"]
     results = {result["name"]: result for result in results}
-    assert results["cuBLAS"]["of_cublas"] == 1
+    share = results["tiled GEMM"]["tflops"] / results["cuBLAS"]["tflops"]
+    assert results["tiled GEMM"]["of_cublas"] == pytest.approx(share) != 1
     assert (
         results["tiled GEMM"]["slowest"]
         <= results["tiled GEMM"]["tflops"]

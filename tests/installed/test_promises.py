@@ -43,7 +43,9 @@ def test_warnings_wait_for_a_gpu_target_and_never_raise(built_in):
     assert result.stderr.startswith("target") and "NUMBA_BOOTSTRAP=maybe" in result.stderr
 
 
-@pytest.mark.parametrize("broken", ["_plan.stock.picks", "_repairs.architectures.apply"])
+@pytest.mark.parametrize(
+    "broken", ["_cuda.discovery.stock.picks", "_cuda.repairs.architectures.apply"]
+)
 def test_a_bug_of_ours_is_one_warning_and_numba_carries_on(no_toolkit, broken):
     module = broken.rpartition(".")[0]
     plant = f"import numba_bootstrap.{module}\nnumba_bootstrap.{broken} = lambda *args: 1 / 0\n"
@@ -148,11 +150,11 @@ def test_an_error_names_the_cause_and_the_cure(install, device, expected, gpu):
 
 
 def test_a_users_own_error_is_not_explained_away(built_in, gpu):
-    program = 'from numba import cuda\ncuda.jit("void(float32[:])")(lambda x: x.nothing)'
-    assert (
-        "TypingError"
-        in built_in.booted(program, **gpu(release="550.54")).stderr.split("Traceback")[-1]
-    )
+    """It is raised in the linker, which we wrap, while a last resort is in use."""
+    program = 'from numba import cuda\ncuda.jit("void()", link=["gone.ptx"])(lambda: None)'
+    result = built_in.booted(program, **gpu(release="550.54"))
+    assert result.warnings == 1 and "in explain" in result.stderr
+    assert result.stderr.endswith("LinkerError: gone.ptx not found\n")
 
 
 def test_a_fork_after_use_is_explained(built_in, gpu):
@@ -265,16 +267,16 @@ print(json.dumps(sorted(files)))
 
 
 @pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
-def test_sixteen_threads_can_import_at_once(python, request):
+def test_sixteen_threads_can_install_and_compile_at_once(python, request):
     program = f"""
 import sys, threading
 from concurrent.futures import ThreadPoolExecutor
-import numba
+import numba, numba_bootstrap
+numba_bootstrap.uninstall()  # the import lock would let only one thread into its `install()`
 barrier = threading.Barrier(16)
 sys.setswitchinterval(1e-5)
 def work(_):
     barrier.wait()
-    import numba_bootstrap
     numba_bootstrap.install()
     exec({COMPILE!r}, {{}})
 list(ThreadPoolExecutor(16).map(work, range(16)))

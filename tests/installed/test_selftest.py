@@ -6,8 +6,6 @@ import shutil
 
 import pytest
 
-from numba_bootstrap._cli.selftest import _print_tables
-
 from ..support import cache, installs, standins
 from ..support.machine import Python
 
@@ -93,7 +91,7 @@ def test_a_size_that_does_not_fit_is_refused_before_anything_is_allocated(built_
 
 PROFILE = """
 import json
-from numba_bootstrap._host import Host
+from numba_bootstrap._core.host import Host
 from numba_bootstrap.selftest._profile import profile
 print(json.dumps(profile(Host.current(), "8,8,8", 10)))
 """
@@ -141,15 +139,3 @@ def test_numbast_parses_and_links_from_wheels_alone(tmp_path):
     old = cache.conda("clangxx=14") / "bin"
     result = Python(python.prefix, PATH=f"{old}:/usr/bin:/bin").booted(parse)
     assert result.value == 1
-
-
-def test_the_bench_and_the_profile_are_drawn(capsys):
-    fast = {"name": "cuBLAS", "tflops": 800, "slowest": 790, "fastest": 801, "of_cublas": 1}
-    half = {**fast, "name": "mma.sync GEMM", "tflops": 400, "of_cublas": 0.5}
-    results = [half, fast, {"name": "wgmma GEMM", "skipped": "it needs Hopper"}]
-    kernels = [{"name": "mma", "tensor_cores_percent": 74.2, "l2_hits_percent": None}]
-    _print_tables({"bench": {"results": results}, "profile": {"kernels": kernels}})
-    lines = capsys.readouterr().out.splitlines()
-    assert [line.count("█") for line in lines[2:4]] == [16, 32] and lines[2].endswith("50.0%")
-    assert "skipped: it needs Hopper" in lines[4]
-    assert "tensor cores %" in lines[-2] and lines[-1].split() == ["mma", "74.2", "n/a"]

@@ -4,6 +4,7 @@ import functools
 import glob
 import json
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -32,11 +33,44 @@ class Result(subprocess.CompletedProcess):
 
 
 @functools.lru_cache(maxsize=None)
-def _unshare():
+def unshare():
     command = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
     if subprocess.run([*command, "true"], capture_output=True, check=False).returncode:
         raise Unavailable("mount namespaces are not allowed here")
     return command
+
+
+@functools.lru_cache(maxsize=None)
+def _driver_folders():
+    listed = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True, check=False)
+    files = re.findall(r"=> (.*/libcuda[.]so[.]1)$", listed.stdout, re.MULTILINE)
+    files += glob.glob("/usr/local/nvidia/lib*/libcuda.so.1")
+    folders = {os.path.dirname(os.path.realpath(file)) for file in files}
+    return sorted(folder for folder in folders if not folder.startswith("/usr/local/cuda"))
+
+
+def _hide_gpu():
+    """The steps that take this machine's own driver and devices away."""
+    steps = []
+    for i, folder in enumerate(map(shlex.quote, _driver_folders())):
+        layer = f"/dev/shm/{i}"
+        steps += [] if i else ["mount -t tmpfs none /dev/shm"]
+        steps.append(f"mkdir -p {layer}/upper {layer}/work")
+        layers = f"lowerdir={folder},upperdir={layer}/upper,workdir={layer}/work"
+        steps.append(f"mount -t overlay overlay -o {layers} {folder}")
+        steps.append(f"rm -f {folder}/libcuda.so* {folder}/libnvidia-*")
+    if os.path.exists("/proc/driver/nvidia"):
+        steps.append("mount -t tmpfs none /proc/driver")
+    if os.path.exists("/dev/nvidiactl"):
+        steps += ["mount -t tmpfs none /mnt", *_bare_devices("/mnt")]
+    return steps
+
+
+def _bare_devices(folder):
+    """The steps that put this folder in the place of /dev, with the devices that all programs need."""
+    nodes = ("null", "zero", "full", "urandom")
+    steps = [f"touch {folder}/{node}; mount --bind /dev/{node} {folder}/{node}" for node in nodes]
+    return [*steps, f"mkdir -p {folder}/shm; mount --rbind {folder} /dev"]
 
 
 def isolated(arguments, files=None, keep_gpu=False):
@@ -44,7 +78,7 @@ def isolated(arguments, files=None, keep_gpu=False):
 
     A system toolkit is in the loader's cache, so without this a "not found" test passes by accident.
     """
-    steps = []
+    steps = [] if keep_gpu else _hide_gpu()
     for place in ("usr/lib", "usr/local", "opt") if files else ():
         if (files / place).is_dir():
             layers = shlex.quote(f"lowerdir={files / place}:/{place}")
@@ -54,14 +88,9 @@ def isolated(arguments, files=None, keep_gpu=False):
     if files and (files / "sys/class").is_dir():
         steps.append(f"mount --bind {shlex.quote(str(files / 'sys/class'))} /sys/class")
     if files and (files / "dev").is_dir():
-        dev = shlex.quote(str(files / "dev"))
-        for node in ("null", "zero", "urandom"):
-            steps.append(f"touch {dev}/{node}; mount --bind /dev/{node} {dev}/{node}")
-        steps.append(f"mkdir -p {dev}/shm; mount --rbind {dev} /dev")
-    if not keep_gpu and os.path.exists("/dev/nvidiactl"):
-        raise Unavailable("this test pretends that the machine has no GPU, and it has one")
+        steps += _bare_devices(shlex.quote(str(files / "dev")))
     script = "; ".join(["set -e", *steps, 'exec "$@"'])
-    return [*_unshare(), "sh", "-c", script, "sh", *map(str, arguments)]
+    return [*unshare(), "sh", "-c", script, "sh", *map(str, arguments)]
 
 
 def execute(arguments, environ, **options):
