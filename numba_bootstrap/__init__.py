@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from . import _backends, _core
+from ._core.host import leave_current_folder as _leave_current_folder
 from ._runtime import session as _session
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
@@ -25,12 +26,17 @@ def install(strict: bool = False) -> None:
     """
     session = _session.start(_backends.watch)
     if session is not None and (strict or _session.mode() == "strict"):
-        from ._doctor.status import refusal
+        _insist(session)
 
-        session.strict = True
-        reason = refusal(session)
-        if reason:
-            raise BootstrapError(reason)
+
+def _insist(session: _session.Session) -> None:
+    from ._doctor.status import refusal
+
+    before, session.strict = session.strict, True
+    reason = refusal(session)
+    if reason:
+        session.strict = before  # whoever catches this carries on as they were
+        raise BootstrapError(reason)
 
 
 def uninstall() -> None:
@@ -38,8 +44,15 @@ def uninstall() -> None:
     _session.stop()
 
 
-def status() -> Report:
-    """Report what was found, chosen and mended, without importing Numba or starting the GPU."""
+def status(probe: bool = False) -> Report:
+    """Report what was found, chosen and mended, without importing Numba or starting the GPU.
+
+    With `probe`, child processes also start the driver and compile a kernel, as for `doctor`.
+    """
+    if probe:
+        from ._doctor.examine import examine
+
+        return examine()
     from ._doctor.status import report
 
     return report(_session.current())
@@ -53,8 +66,20 @@ def __getattr__(name: str) -> object:
     return Report
 
 
-try:
-    install()
-except BootstrapError:
-    if not _session.started_as_command():  # `doctor` and `fix` must start on a broken machine
-        raise
+def _start(importer: str) -> None:
+    if importer == _session.PROGRAM:
+        install()
+        return
+    if importer == _session.COMMAND:
+        _leave_current_folder()
+    session = _session.start(_backends.watch)
+    if session is None or _session.mode() != "strict":
+        return
+    # `doctor` and `fix` must start on a broken machine, and a worker may need no GPU.
+    session.strict = True
+    if importer == _session.HELPER:
+        for name in _backends.target_modules():
+            session.hook.watch(name, "before", lambda module: _insist(session))
+
+
+_start(_session.importer())

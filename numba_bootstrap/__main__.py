@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import errno
+import io
 import os
+import signal
 import sys
 from typing import Sequence
 
@@ -13,6 +17,25 @@ from ._core import VERSION
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The exit status is 0 if all is sound, 1 for a fault, 2 for wrong usage."""
+    if sys.stdout is None:  # closed before we started
+        sys.stdout = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
+    try:
+        try:
+            return _run(argv)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EBADF, errno.EIO):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again as it ends
+        if error.errno != errno.EPIPE:
+            print(f"numba-bootstrap: cannot write the output: {error.strerror}", file=sys.stderr)
+        return 1
+
+
+def _run(argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(
         prog="numba-bootstrap", description="Make Numba's GPU targets work with what is installed."
     )
@@ -26,13 +49,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     passed_on = arguments[1:] if runs else []
     options = parser.parse_args(arguments[:1] if passed_on else arguments)
     options.program = passed_on
-    try:
-        return int(options.command(options))
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+    # So that children are ended, and an installer rolls back.
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) == signal.SIG_DFL:
+            with contextlib.suppress(ValueError):  # in a thread
+                signal.signal(stop, lambda number, frame: sys.exit(128 + number))
+    return int(options.command(options))
 
 
 if __name__ == "__main__":

@@ -78,10 +78,17 @@ def _attach_numbast(to: Attachment, module: ModuleType) -> Attachment:
     return to
 
 
+def _attach_nemo(to: Attachment, module: ModuleType) -> Attachment:
+    from ._neighbours import nemo_precision
+
+    nemo_precision.apply(to)
+    return to
+
+
 _CUDA = Entry("cuda", ("numba.cuda",), _load_cuda, _prepare_cuda)
 _ROCM = Entry("rocm", ("numba.roc", "numba.hip"), _load_rocm, _prepare_rocm)
 BACKENDS = {entry.name: entry for entry in (_CUDA, _ROCM)}
-_NEIGHBOURS = {"ast_canopy.api": _attach_numbast}
+_NEIGHBOURS = {"ast_canopy.api": _attach_numbast, "nemo": _attach_nemo}
 
 
 def neighbours_checks() -> list[Check]:
@@ -89,6 +96,11 @@ def neighbours_checks() -> list[Check]:
     from ._neighbours import nemo, numbast, torch
 
     return [torch.check, nemo.check, numbast.check]
+
+
+def target_modules() -> list[str]:
+    """The modules that a program imports in order to use a GPU."""
+    return [module for entry in BACKENDS.values() for module in entry.modules]
 
 
 def chosen(host: Host) -> Entry:

@@ -15,20 +15,28 @@ def register(add_parser: AddParser) -> None:
     form.add_argument("--json", action="store_true", help="write one JSON document")
     form.add_argument("--markdown", action="store_true", help="for a bug report; masks your home")
     parser.add_argument("--verbose", "-v", action="store_true", help="show every path and toolkit")
+    parser.add_argument("--require-gpu", action="store_true", help="fail unless kernels can launch")
+    parser.add_argument("--strict", action="store_true", help="fail where a last resort is in use")
     add_timeout(parser, 30, "the driver, and for Numba")
     parser.set_defaults(command=run)
 
 
 def run(options: argparse.Namespace) -> int:
     """Examine, and print."""
+    from .._core.faults import LAST_RESORT
     from .._doctor import examine
     from . import render
 
     report = examine.examine(options.timeout)
+    unmet = ""
+    if options.require_gpu and not report.usable:
+        unmet = "Failed: --require-gpu needs a GPU on which kernels can launch."
+    elif options.strict and any(finding.is_a(LAST_RESORT) for finding in report.findings):
+        unmet = "Failed: --strict allows no last resort."
     if options.json:
         print(json.dumps(report.to_dict(), indent=2))
     elif options.markdown:
-        say(render.markdown(report._findings, Host.current()))
+        say(render.markdown(report, Host.current(), unmet))
     else:
-        say(render.screen(report, options.verbose))
-    return 0 if report.to_dict()["ok"] else 1
+        say(render.screen(report, options.verbose, unmet))
+    return 0 if report.to_dict()["ok"] and not unmet else 1

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import subprocess
+import sys
 
 from .._core.faults import LAST_RESORT
 from .._core.findings import Install, Level
@@ -29,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     host = Host.current()
     tried: list[list[str]] = []
     while True:
-        findings = examine(options.timeout)._findings
+        findings = examine(options.timeout).findings
         wrong = [f for f in findings if f.level == Level.FAULT or f.is_a(LAST_RESORT)]
         for finding in (f for f in findings if f in wrong or f.install):
             say(f"{mark(finding.level)} {finding._replace(fix='') if finding.install else finding}")
@@ -48,11 +50,33 @@ def run(options: argparse.Namespace) -> int:
             say("Nothing was changed. Pass --yes to run it without being asked.")
             return 1
         tried.append(command)
-        try:
-            subprocess.run(command, check=True)
-        except (OSError, subprocess.CalledProcessError) as error:
-            say(f"{mark(Level.FAULT)} The install failed: {error}")
+        failure = _install(command)
+        if failure:
+            say(f"{mark(Level.FAULT)} The install failed: {failure}")
             return 1
+
+
+def _install(command: list[str]) -> str:
+    """Run the installer, and say how it failed. If we are stopped, it gets to roll back first."""
+    # `python -m pip` would take a pip.py from the current folder.
+    folder = sys.prefix if command[0] == sys.executable else None
+    try:
+        installer = subprocess.Popen(command, cwd=folder)
+    except OSError as error:
+        return str(error)
+    stop: BaseException | None = None
+    while installer.returncode is None:
+        try:
+            installer.wait()
+        except KeyboardInterrupt as interrupt:  # the terminal has sent the installer its own
+            stop = interrupt
+        except SystemExit as termination:
+            if stop is None and sys.platform != "win32":
+                installer.send_signal(signal.SIGINT)  # SIGTERM would end it halfway
+            stop = termination
+    if stop:
+        raise stop
+    return f"{command[0]} left with status {installer.returncode}" if installer.returncode else ""
 
 
 def _agrees() -> bool:

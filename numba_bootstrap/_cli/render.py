@@ -8,23 +8,24 @@ from typing import Sequence
 from .._core import VERSION
 from .._core.findings import Finding, Level
 from .._core.host import Host
-from .._core.report import LIBRARY, MARKS, PASSED_OVER, Report
+from .._core.report import LIBRARY, PASSED_OVER, Report
 from .terminal import mark
 
 _MOST_LOSERS = 3
 
 
-def _summary(findings: Sequence[Finding]) -> str:
+def _summary(findings: Sequence[Finding], unmet: str = "") -> str:
     faults = sum(finding.level == Level.FAULT for finding in findings)
-    text = {0: "No fault found.", 1: "1 fault found."}.get(faults, f"{faults} faults found.")
-    if any(finding.install for finding in findings):
-        text += " `numba-bootstrap fix` can run the install."
-    return text
+    can_fix = any(finding.install for finding in findings)
+    if faults or unmet:
+        text = {0: unmet, 1: "1 fault found."}.get(faults, f"{faults} faults found.")
+        return f"{text} `numba-bootstrap fix` can run the install." if can_fix else text
+    return "`numba-bootstrap fix` can install what is lacking." if can_fix else "No fault found."
 
 
-def screen(report: Report, verbose: bool) -> str:
-    """A mark for each line. Unless `verbose`, it keeps to what fits one screen."""
-    findings = report._findings
+def screen(report: Report, verbose: bool, unmet: str = "") -> str:
+    """The verdict, then a mark for each line. Unless `verbose`, it keeps to one screen."""
+    findings = report.findings
     names = [library.name for library in report._description.libraries.values()]
     hidden: list[Finding] = []
     joined: list[Finding] = []
@@ -32,23 +33,24 @@ def screen(report: Report, verbose: bool) -> str:
         hidden = [finding for finding in findings if finding.code == PASSED_OVER][_MOST_LOSERS:]
         # Of the libraries, the first tells which toolkit it is; the others share one line.
         joined = [finding for finding in findings if finding.code == LIBRARY][1 : len(names)]
-    lines = []
+    lines = [report._verdict(), ""]
     for finding in findings:
         if finding in joined[:1]:
             lines.append(f"{mark(Level.OK)} {', '.join(names[1:])}")
         elif finding not in hidden + joined:
             lines.append(f"{mark(finding.level)} {finding}")
     more = [f"{len(hidden)} more toolkits lost: see --verbose."] if hidden else []
-    return "\n".join([*lines, "", *more, _summary(findings)])
+    return "\n".join([*lines, "", *more, _summary(findings, unmet)])
 
 
-def markdown(findings: Sequence[Finding], host: Host) -> str:
+def markdown(report: Report, host: Host, unmet: str = "") -> str:
     """Everything, in a code block that no path can break out of, with the home folder masked."""
-    body = "\n".join(f"{MARKS[finding.level]} {finding}" for finding in findings)
+    body = str(report)
     for home in host.get_paths("HOME") + host.get_paths("USERPROFILE"):
         if len(home) > 3:
             body = re.sub(
                 re.escape(home) + r"(?![\w.-])", "~", body, flags=re.I if host.windows else 0
             )
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
-    return f"### numba-bootstrap {VERSION}\n\n{fence}text\n{body}\n{fence}\n\n{_summary(findings)}"
+    summary = _summary(report.findings, unmet)
+    return f"### numba-bootstrap {VERSION}\n\n{fence}text\n{body}\n{fence}\n\n{summary}"

@@ -21,6 +21,14 @@ def run(options: argparse.Namespace) -> int:
     """Become the program, so that its arguments, status and signals are its own."""
     if not options.program:
         options.error("name a script, or a module with -m")
+    current = session.current()
+    if current and current.strict:  # here, once: the program's helpers may need no GPU
+        from .._doctor.status import refusal
+
+        reason = refusal(current)
+        if reason:
+            print(f"BootstrapError: {reason}", file=sys.stderr)
+            return 1
     session.stop()  # the program decides for itself
     startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
     path = os.pathsep.join(filter(None, (startup, os.environ.get("PYTHONPATH"))))

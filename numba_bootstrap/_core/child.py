@@ -7,6 +7,7 @@ case it dies.
 from __future__ import annotations
 
 import collections
+import ctypes
 import json
 import os
 import queue
@@ -16,7 +17,24 @@ import sys
 import threading
 from typing import Any, Mapping, Sequence
 
+from . import loader
+from .host import Host
+
 _MARK = "numba-bootstrap-event "
+_SET_PARENT_DEATH_SIGNAL = 1
+_START = """\
+import sys
+sys.path[:], sys._numba_bootstrap_role = {path!a}, "command"
+if "numba_bootstrap" not in sys.modules:
+    from importlib.util import module_from_spec, spec_from_file_location
+    spec = spec_from_file_location("numba_bootstrap", {package!a})
+    sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
+from numba_bootstrap._core.child import follow_parent
+follow_parent()
+from numba_bootstrap.{module} import main
+main(*sys.argv[1:])
+"""
 
 
 class Lost(Exception):
@@ -27,10 +45,67 @@ class Hung(Lost):
     """The child gave no event in time."""
 
 
+def can_start(host: Host) -> bool:
+    """Whether the executable is a Python. A frozen or embedding program would start itself."""
+    name = os.path.basename(host.executable or "").lower()
+    return name.startswith(("python", "pypy")) and not getattr(sys, "frozen", False)
+
+
 def command(module: str, *args: str) -> list[str]:
-    """This interpreter, with its flags, running one of our modules."""
+    """This interpreter, with its flags and path, running `main(*args)` of one of our modules.
+
+    Unlike with `-m`, nothing is imported from the current directory.
+    """
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
-    return [sys.executable, *flags, "-m", f"numba_bootstrap.{module}", *args]
+    package = os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py")
+    start = _START.format(path=list(Host.current().path), package=package, module=module)
+    return [sys.executable, *flags, "-c", start, *args]
+
+
+def follow_parent() -> None:
+    """In the child: have Linux end this process when its parent ends, however that happens."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def _environ(host: Host) -> dict[str, str]:
+    """Ours, such that the child's loader sees what this process's does."""
+    environ = {**host.environ, "PYTHONIOENCODING": "utf-8"}
+    if "LD_LIBRARY_PATH" in environ or loader.path_at_start(host):
+        environ["LD_LIBRARY_PATH"] = loader.path_at_start(host)
+    return environ
+
+
+def lines(host: Host, arguments: Sequence[str], seconds: float) -> list[str]:
+    """What `python ARGUMENTS` prints; nothing if it cannot start, fails or hangs."""
+    if not can_start(host):
+        return []
+    try:
+        process = subprocess.Popen(
+            [host.executable, "-B", *arguments],
+            env=_environ(host),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError:
+        return []
+    try:
+        output = process.communicate(timeout=seconds)[0]
+    except subprocess.TimeoutExpired:
+        return []
+    finally:
+        _end(process)
+    return [] if process.returncode else output.decode("utf-8", "replace").splitlines()
+
+
+def _end(process: subprocess.Popen[Any]) -> None:
+    process.kill()
+    try:
+        process.wait(2)
+    except subprocess.TimeoutExpired:
+        pass  # stuck inside the kernel driver, where no signal reaches
 
 
 def emit(**event: Any) -> None:
@@ -44,7 +119,7 @@ class Child:
     def __init__(self, arguments: Sequence[str], environ: Mapping[str, str] | None = None) -> None:
         self._process = subprocess.Popen(
             arguments,
-            env={**os.environ, "PYTHONIOENCODING": "utf-8", **(environ or {})},
+            env={**_environ(Host.current()), **(environ or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -86,8 +161,4 @@ class Child:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        try:
-            self._process.wait(5)
-        except subprocess.TimeoutExpired:
-            pass  # stuck inside the kernel driver, where no signal reaches
+        _end(self._process)

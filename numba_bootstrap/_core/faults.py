@@ -1,7 +1,7 @@
 """The kinds of fault that any backend can meet."""
 
 from .findings import Fault, Finding, Level, Mender
-from .host import Host
+from .host import Host, in_notebook
 
 INVALID_SETTING = Fault("invalid-setting", mender=Mender.IMPORT, level=Level.WARNING,
     cause="A variable is stale, quoted, or one folder off.",
@@ -14,6 +14,15 @@ INTERNAL_ERROR = Fault("internal-error", level=Level.WARNING,
     cause="numba-bootstrap has a bug.",
     cure="report it, with the output of `numba-bootstrap doctor --markdown`",
     errors=("A step failed and was skipped",))  # fmt: skip
+SWITCHED_OFF = Fault("switched-off", level=Level.WARNING,
+    cause="A variable keeps Numba off the GPU.",
+    cure="unset NUMBA_DISABLE_CUDA and NUMBA_ENABLE_CUDASIM",
+    errors=("CUDA is disabled due to setting NUMBA_DISABLE_CUDA=1",))  # fmt: skip
+DAMAGED_FILE = Fault("damaged-file", mender=Mender.IMPORT, level=Level.WARNING,
+    cause="A library or libdevice was cut short, or a git-LFS pointer stands in its place.",
+    cure="passes it over with a warning, and takes the next",
+    errors=("NVVM_ERROR_INVALID_IR", "libnvvm.so...: file too short",
+            "libnvvm.so...: invalid ELF header"))  # fmt: skip
 NO_GPU = Fault("no-gpu", level=Level.NOTE,
     cause="No GPU is here.",
     cure="to use one, install its driver; start a container with `--gpus all`")  # fmt: skip
@@ -39,11 +48,15 @@ def invalid_setting(host: Host, name: str, why: str, meant: str = "") -> Finding
 
 def too_late(what: str) -> Finding:
     """Something that happened before the import, and cannot be taken back."""
-    return LATE_IMPORT.seen(
-        f"{what} before numba_bootstrap was imported, and cannot be replaced now."
-    )
+    text = f"{what} before numba_bootstrap was imported, and cannot be replaced now."
+    fix = f"{LATE_IMPORT.cure}, and restart the kernel" if in_notebook() else LATE_IMPORT.cure
+    return LATE_IMPORT.seen(text, fix=fix)
 
 
 def internal_error(error: Exception) -> Finding:
-    """A bug of ours."""
-    return INTERNAL_ERROR.seen(f"A step failed and was skipped: {type(error).__name__}: {error}")
+    """A bug of ours, with its traceback."""
+    import traceback
+
+    text = f"A step failed and was skipped: {type(error).__name__}: {error}"
+    frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+    return INTERNAL_ERROR.seen(text, f"Traceback (most recent call last):\n{frames}")

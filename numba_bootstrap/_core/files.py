@@ -1,16 +1,11 @@
-"""Looking at files without ever raising: listings, patterns, and whether a library can load."""
+"""Looking at files without ever raising: listings, patterns and identity."""
 
 from __future__ import annotations
 
 import os
-import struct
 
-from . import log as _log
-from .host import Host
+from . import log
 from .versions import numbers
-
-_ELF_MACHINES = {"x86_64": 62, "aarch64": 183, "ppc64le": 21}
-_PE_MACHINES = {"x86_64": 0x8664, "aarch64": 0xAA64}
 
 
 def listdir(folder: str) -> list[str]:
@@ -19,7 +14,7 @@ def listdir(folder: str) -> list[str]:
         names = sorted(os.listdir(folder))
     except (OSError, ValueError):
         names = []
-    _log.debug("looked in %s: %d entries", folder, len(names))
+    log.debug("looked in %s: %d entries", folder, len(names))
     return names
 
 
@@ -72,6 +67,14 @@ def identity(path: str) -> object:
     return (found.st_dev, found.st_ino) if found.st_ino else os.path.realpath(path)
 
 
+def modified(path: str) -> int | None:
+    """When a file or a folder's list last changed, if it exists."""
+    try:
+        return os.stat(path).st_mtime_ns
+    except (OSError, ValueError):
+        return None
+
+
 def same_file(first: str, second: str) -> bool:
     """Whether two paths lead to one file that exists."""
     return identity(first) == identity(second) and os.path.exists(first)
@@ -80,32 +83,11 @@ def same_file(first: str, second: str) -> bool:
 def ancestors(path: str, levels: int) -> list[str]:
     """The path itself, and this many of the folders above it."""
     paths = [path]
-    for _ in range(levels):
+    while len(paths) <= levels and os.path.dirname(paths[-1]) != paths[-1]:
         paths.append(os.path.dirname(paths[-1]))
-    return list(dict.fromkeys(paths))
+    return paths
 
 
-def defect(host: Host, path: str, library: bool = True) -> str:
-    """Why this file cannot be used; empty where it can."""
-    head = read(path, 1024)
-    if not head:
-        if not os.path.exists(path):
-            return "is a dangling link" if os.path.islink(path) else "does not exist"
-        return "is empty or unreadable"
-    if not library:
-        return ""
-    if "stubs" in followed(path).split(os.sep)[-2:]:
-        return "is a stub"
-    try:
-        if host.windows and head.startswith(b"MZ"):
-            (header,) = struct.unpack_from("<I", head, 0x3C)
-            (machine,) = struct.unpack_from("<H", head, header + 4)
-            native = machine == _PE_MACHINES.get(host.machine, machine)
-        elif not host.windows and head.startswith(b"\x7fELF"):
-            (machine,) = struct.unpack_from("<H", head, 18)
-            native = head[4] == 2 and machine == _ELF_MACHINES.get(host.machine, machine)
-        else:
-            return "is not a library of this system"
-    except struct.error:
-        return "is cut short"
-    return "" if native else "is built for another architecture"
+def lies_in(path: str, folder: str) -> bool:
+    """Whether a path, as it is spelled, is this folder or below it."""
+    return bool(folder) and (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)

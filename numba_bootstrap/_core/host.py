@@ -36,6 +36,7 @@ class Host:
         machine: str = "x86_64",
         root: str = "/",
         runs_pth_files: bool = True,
+        cwd: str = "",
     ) -> None:
         self.environ = dict(environ)
         self.prefix = prefix
@@ -47,6 +48,7 @@ class Host:
         self.machine = machine
         self.root = root
         self.runs_pth_files = runs_pth_files
+        self.cwd = cwd
 
     @classmethod
     def current(cls) -> Host:
@@ -55,15 +57,20 @@ class Host:
             machine = "aarch64" if "ARM64" in sys.version else "x86_64"
         else:
             machine = os.uname().machine
+        try:
+            cwd = os.getcwd()
+        except OSError:
+            cwd = ""
         return cls(
             environ=os.environ,
             prefix=sys.prefix,
-            path=_import_path(),
+            path=_import_path(cwd),
             base_prefix=sys.base_prefix,
             executable=sys.executable,
             platform=sys.platform,
             machine=machine,
             runs_pth_files=not sys.flags.no_site,
+            cwd=cwd,
         )
 
     def get(self, name: str) -> str:
@@ -75,11 +82,21 @@ class Host:
         raw, whole = self.environ.get(name, ""), self.get(name)
         for value in (whole, raw):  # a real path may hold a quote or a colon
             if os.path.isabs(value) and os.path.exists(value):
-                return [os.path.normpath(value)]
+                return [_tidy(value)]
         # Quotes may stand around the whole list, or around each entry.
         entries = (raw if '"' in whole else whole).split(os.pathsep)
         paths = (self._expand(clean(entry)) for entry in entries)
-        return [os.path.normpath(path) for path in paths if os.path.isabs(path)]
+        return [_tidy(path) for path in paths if os.path.isabs(path)]
+
+    def named(self, name: str) -> list[str]:
+        """As `get_paths`, for a variable that Numba also follows where it is relative."""
+        path = self.absolute(self.get(name)) if self.get(name) else ""
+        return self.get_paths(name) or ([path] if os.path.exists(path) else [])
+
+    def absolute(self, path: str) -> str:
+        """A path as the system would take it now; empty if there is no current directory."""
+        path = os.path.join(self.cwd, path)
+        return _tidy(path) if os.path.isabs(path) else ""
 
     def _expand(self, path: str) -> str:
         """Expand what a shell would have, for a value that came from an IDE or a service file."""
@@ -129,16 +146,29 @@ class Host:
         return any(os.path.exists(self.system(p)) for p in ("/dev/dxg", "/usr/lib/wsl/lib"))
 
 
-def _import_path() -> list[str]:
+def in_notebook() -> bool:
+    """Whether this process is a notebook's kernel."""
+    return "ipykernel" in sys.modules
+
+
+def leave_current_folder() -> None:
+    """Take the current directory off sys.path, so that a `queue.py` in it is not Python's."""
+    host = Host.current()
+    if host.cwd not in host.path:
+        sys.path[:] = [entry for entry in sys.path if host.absolute(entry) != host.cwd]
+
+
+def _tidy(path: str) -> str:
+    """`normpath`, except that ".." after a link leads where the system would go."""
+    return os.path.realpath(path) if ".." in path.split(os.sep) else os.path.normpath(path)
+
+
+def _import_path(cwd: str) -> list[str]:
     """sys.path, less the current directory where it is there only for being current."""
-    try:
-        cwd = os.getcwd()
-    except OSError:
-        cwd = ""
     meant = (
         os.path.basename(cwd) in ("site-packages", "dist-packages")
         or os.path.isfile(os.path.join(cwd, "numba", "__init__.py"))
         or cwd in os.environ.get("PYTHONPATH", "").split(os.pathsep)
     )
-    folders = (os.path.normpath(p) for p in sys.path if isinstance(p, str) and os.path.isabs(p))
+    folders = (_tidy(p) for p in sys.path if isinstance(p, str) and os.path.isabs(p))
     return [folder for folder in dict.fromkeys(folders) if meant or folder != cwd]

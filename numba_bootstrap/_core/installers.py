@@ -3,29 +3,59 @@
 from __future__ import annotations
 
 import os
+import re
+from typing import Mapping, Sequence
 
 from . import packages
 from .files import listdir, read_text
 from .findings import Finding, Install
-from .host import Host
+from .host import Host, in_notebook
+from .versions import numbers
 
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:+@")
 
 
 def command(host: Host, install: Install) -> list[str]:
-    """The arguments that install these packages: with conda, uv or pip. torch stays as it is."""
-    if install.conda and "numba" in packages.in_conda(host.prefix):
+    """The arguments that install these packages: with conda, uv or pip. torch stays as it is.
+
+    Where all of them are installed already, their files are lost or damaged, so it reinstalls.
+    """
+    in_conda = packages.in_conda(host.prefix)
+    if install.conda and "numba" in in_conda:
         records = listdir(os.path.join(host.prefix, "conda-meta"))
         builds = [name[: -len(".json")].rsplit("-", 2) for name in records]
         held = ["=".join(build) for build in builds if build[0] in ("pytorch", "libtorch")]
-        options = ["-y", "-p", host.prefix, "-c", "conda-forge"]
-        return [_conda(host), "install", *options, *install.conda, *held]
+        start = [_conda(host), "install", "-y", "-p", host.prefix, "-c", "conda-forge"]
+        if _all_met(install.conda, in_conda):
+            return [*start, "--force-reinstall", *install.conda]
+        return [*start, *install.conda, *held]
     if not install.pip:
         return []
     made_by_uv = "\nuv = " in read_text(host.prefix, "pyvenv.cfg")
     if made_by_uv and (host.which("uv") or not host.package("pip")):
-        return ["uv", "pip", "install", "--python", host.executable, *install.pip]
-    return [host.executable, "-m", "pip", "install", *install.pip]
+        start = ["uv", "pip", "install", "--python", host.executable]
+    else:
+        start = [host.executable, "-m", "pip", "install"]
+    versions = {name: package.version for name, package in packages.installed(host).items()}
+    again = ["--force-reinstall", "--no-deps"] if _all_met(install.pip, versions) else []
+    return [*start, *again, *install.pip]
+
+
+def _all_met(specs: Sequence[str], versions: Mapping[str, str]) -> bool:
+    return all(meets(spec, versions) for spec in specs)
+
+
+def meets(spec: str, versions: Mapping[str, str]) -> bool:
+    """Whether one of our own requirements, as pip or conda writes it, holds already."""
+    name = re.split("[<>=]", spec)[0]
+    if name not in versions:
+        return False
+    for sign, bound in re.findall("([<>=]+)([0-9.]+)", spec):
+        wanted = numbers(bound)
+        found = (*numbers(versions[name]), 0, 0)[: len(wanted)]
+        if ("<" if found < wanted else ">" if found > wanted else "=") not in sign:
+            return False
+    return True
 
 
 def _conda(host: Host) -> str:
@@ -59,7 +89,10 @@ def spelled(host: Host, finding: Finding) -> Finding:
     arguments = command(host, finding.install) if finding.install else []
     if not arguments:
         return finding._replace(install=None)
-    return finding._replace(fix=typed(host, arguments), alternative=finding.fix)
+    fix = typed(host, arguments)
+    if in_notebook():
+        fix += "  # then restart the kernel"
+    return finding._replace(fix=fix, alternative=finding.fix)
 
 
 def is_system_managed(host: Host) -> bool:

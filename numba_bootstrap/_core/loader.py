@@ -24,7 +24,28 @@ def folders(host: Host, libraries: tuple[str, ...], defaults: bool = True) -> li
     system = [folder for folder, _ in cached]
     if defaults:
         system += [f"/usr/lib/{host.machine}-linux-gnu", "/usr/lib64", "/usr/lib"]
-    return list(dict.fromkeys([*host.get_paths("LD_LIBRARY_PATH"), *map(host.system, system)]))
+    named = map(host.absolute, entries(host))
+    return list(dict.fromkeys([*filter(None, named), *map(host.system, system)]))
+
+
+def path_at_start(host: Host) -> str:
+    """LD_LIBRARY_PATH as the loader read it. Later changes reach only child processes."""
+    entries = read(host.system("/proc/self/environ")).split(b"\0")[:-1]
+    if not entries or not all(b"=" in entry for entry in entries):  # setproctitle overwrites it
+        return host.environ.get("LD_LIBRARY_PATH", "")
+    return dict(os.fsdecode(e).split("=", 1) for e in entries).get("LD_LIBRARY_PATH", "")
+
+
+def entries(host: Host) -> list[str]:
+    """The loader's entries of LD_LIBRARY_PATH. It takes an empty one for the current directory."""
+    path = path_at_start(host)
+    return path.replace(";", ":").split(":") if path else []
+
+
+def added_later(host: Host) -> list[str]:
+    """Folders that the user meant for the loader, and that it does not search."""
+    known = set(map(host.absolute, entries(host)))
+    return [folder for folder in host.get_paths("LD_LIBRARY_PATH") if folder not in known]
 
 
 def _cached(cache: str, libraries: tuple[str, ...]) -> list[str]:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import socket
 import sys
+import time
 from typing import Any, Iterable, Mapping
 
 from . import VERSION
+from .faults import LAST_RESORT, NO_GPU, SWITCHED_OFF
 from .findings import Finding, Level
 from .value import NamedTuple
 from .versions import Version, dotted
@@ -53,6 +56,7 @@ class Description(NamedTuple):
     installed: tuple[Library, ...] = ()  # every library, chosen or not
     runtime: Version = ()  # the version that the target reports to other packages
     folder: str = ""  # the target's
+    works_stock: bool = True  # Numba finds the chosen libraries by itself
     decision: Any = None  # the backend's own, for its checks
 
 
@@ -72,6 +76,39 @@ class Report:
         self._active = active
         self._repairs = dict(repairs)
         self._variables = dict(variables)
+        self._time = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Problems first. Each has `level`, `code`, `text`, `found`, `fix` and `alternative`."""
+        obstacles = self._obstacles()
+        rest = [finding for finding in self._findings if finding not in obstacles]
+        return (*obstacles, *sorted(rest, key=lambda finding: finding.level != Level.WARNING))
+
+    @property
+    def usable(self) -> bool:
+        """Whether kernels can be expected to launch here."""
+        return not self._obstacles() and (self._active or self._description.works_stock)
+
+    @property
+    def reason(self) -> str:
+        """Why they can or cannot, in one sentence."""
+        for obstacle in self._obstacles():
+            return obstacle.text.splitlines()[0].partition(". ")[0].rstrip(".:") + "."
+        if not self.usable:
+            return "numba_bootstrap is off, and Numba alone would not take the toolkit that fits."
+        names = " and the ".join(dict.fromkeys(name for name, _ in self._description.gpus))
+        resorts = any(finding.is_a(LAST_RESORT) for finding in self._findings)
+        how = ", by a last resort" if resorts else ""
+        return f"Kernels can be expected to launch on the {names or 'GPU'}{how}."
+
+    def _obstacles(self) -> list[Finding]:
+        """What stops kernels. The lack of a GPU comes first, since no install mends it."""
+        absent = [finding for finding in self._findings if finding.is_a(NO_GPU, SWITCHED_OFF)]
+        return absent + [finding for finding in self._findings if finding.level == Level.FAULT]
+
+    def _verdict(self) -> str:
+        return f"{'Usable' if self.usable else 'Not usable'}: {self.reason}"
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data that `json.dumps` accepts."""
@@ -79,6 +116,10 @@ class Report:
         return {
             "schema": SCHEMA,
             "ok": all(finding.level != Level.FAULT for finding in self._findings),
+            "usable": self.usable,
+            "reason": self.reason,
+            "host": socket.gethostname(),
+            "time": self._time,
             "version": VERSION,
             "active": self._active,
             "backend": seen.backend,
@@ -89,11 +130,13 @@ class Report:
             "passed_over": [{**loser.to_dict(), "reason": why} for loser, why in seen.passed_over],
             "repairs": dict(self._repairs),
             "variables": dict(self._variables),
-            "findings": [finding.to_dict() for finding in self._findings],
+            "findings": [finding.to_dict() for finding in self.findings],
         }
 
     def __str__(self) -> str:
-        return printable("\n".join(f"{MARKS[f.level]} {f}" for f in self._findings))
+        return printable(
+            "\n".join([self._verdict(), *(f"{MARKS[f.level]} {f}" for f in self.findings)])
+        )
 
     __repr__ = __str__
 
@@ -105,6 +148,6 @@ class Report:
             f'<td style="text-align:left">{escape(finding.text)}'
             + "".join(f"<br><code>{escape(line.strip())}</code>" for line in finding.details())
             + "</td></tr>"
-            for finding in self._findings
+            for finding in self.findings
         )
-        return f"<table><caption>numba-bootstrap</caption>{rows}</table>"
+        return f"<table><caption>{escape(self._verdict())}</caption>{rows}</table>"

@@ -6,15 +6,16 @@ import os
 import sys
 
 from .._core import files, loader, log
+from .._core.binaries import Defect
 from .._core.findings import Finding, Level
 from .._core.host import Host
 from .._core.value import NamedTuple
 from .._runtime.session import Attachment
-from .discovery import driver, inventory, stock
+from .discovery import driver, gpus, inventory
 from .discovery.kinds import Kind, Origin
 from .discovery.target import Search, Target
 from .discovery.toolkit import Piece
-from .plan.choice import Plan, choose
+from .plan.choice import Plan, choose, hangs_on_gpu
 from .plan.facts import Facts
 
 
@@ -47,22 +48,27 @@ class Decision(NamedTuple):
         return next((finding for finding in self.findings if finding.level == Level.FAULT), None)
 
 
-def decide(
-    host: Host, target: Target, answer: driver.Driver, loaded: str = "", strict: bool = False
-) -> Decision:
-    """Discover the toolkits, and plan for this target and driver."""
-    found = inventory.discover(host, answer.path)
-    held = None
-    if loaded:
-        held = Piece(Kind.NVVM, loaded, (), Origin.LOADER, "", identity=files.identity(loaded))
-    picks = stock.picks(host, target, found.pieces)
-    facts = Facts(target, found, picks, answer, driver.machine(host), held, strict)
+def gather(host: Host, target: Target, answer: gpus.Driver, strict: bool = False) -> Facts:
+    """Discover the toolkits."""
+    found = inventory.discover(host, target, answer)
+    return Facts(target, found, answer, gpus.machine(host), strict=strict)
+
+
+def decide(host: Host, facts: Facts) -> Decision:
+    """Plan from these facts."""
     plan = choose(facts)
     for piece in plan.pieces.values():
         log.debug("chose %s: %s", piece.name, piece.where)
     for piece, why in plan.losers:
         log.debug("passed over %s: it %s", piece.where, why)
     return Decision(host, facts, plan)
+
+
+def _circumstances(host: Host) -> object:
+    """What an install or a new setting changes."""
+    conda = os.path.join(host.prefix, "conda-meta")
+    places = (*Host.current().path, conda, *map(host.system, ("/usr/local", "/etc/ld.so.cache")))
+    return dict(os.environ), [(place, files.modified(place)) for place in places]
 
 
 class Cuda(Attachment):
@@ -77,27 +83,63 @@ class Cuda(Attachment):
         self.target = target
         self.driver = driver.find(to.host, versioned_first=target.uses_bindings)
         self._decision: Decision | None = None
+        self._made_in: object = None  # the circumstances of the last attempt
 
     def decision(self) -> Decision | None:
         """The decision in force; None if a bug of ours prevented it, and Numba is on its own."""
         known = self._decision
-        # What is missing may have been installed since, as happens in a notebook.
         if known is None or not known.complete or known.facts.strict != self.session.strict:
-            self._decision = self.session.guard(self._decide)
+            # What is missing may have been installed since, as happens in a notebook.
+            now = (self.session.strict, _circumstances(self.host))
+            if now != self._made_in:
+                self._decision, self._made_in = self.session.guard(self._decide), now
         return self._decision
+
+    def look_again(self) -> None:
+        """After a failure, have an incomplete plan made anew at the next attempt."""
+        self._made_in = None
 
     def plan(self) -> Plan:
         """The plan in force. An empty one leaves everything to Numba."""
         decision = self.decision()
         return decision.plan if decision else Plan({})
 
+    def informed(self, with_nvml: bool = True) -> Decision | None:
+        """The decision in force, with the GPUs among its facts, for a verdict on it."""
+        decision = self.decision()
+        return self.session.guard(self._inform, decision, with_nvml) if decision else None
+
+    def _inform(self, decision: Decision, with_nvml: bool = True) -> Decision:
+        host, facts, plan = decision
+        answer = self._ask_driver()
+        if with_nvml:
+            answer = gpus.completed(host, answer)
+        return Decision(host, facts._replace(driver=answer), plan)
+
+    def _ask_driver(self) -> gpus.Driver:
+        if sys.modules["numba.core.config"].DISABLE_CUDA:
+            return gpus.Driver()
+        self.driver = driver.settled(self.host, self.driver, self.target.uses_bindings)
+        return gpus.ask(self.driver.path)
+
     def _decide(self) -> Decision:
-        host = Host.current()
-        answer = driver.ask(host, self.driver.path)
-        decision = decide(host, self.target, answer, self.loaded_nvvm(), self.session.strict)
-        self.session.record(decision.facts.inventory.findings)
-        if decision.plan.last_resort or decision.facts.loaded:
-            self.session.record(f for f in decision.findings if f.level == Level.WARNING)
+        host, loaded = Host.current(), self.loaded_nvvm()
+        facts = gather(host, self.target, self._ask_driver(), self.session.strict)
+        if loaded:
+            held = Piece(Kind.NVVM, loaded, (), Origin.LOADER, "", identity=files.identity(loaded))
+            facts = facts._replace(loaded=held)
+        if facts.driver.path and not facts.driver.counted and hangs_on_gpu(facts):
+            facts = facts._replace(driver=gpus.completed(host, facts.driver))
+        decision = decide(host, facts)
+        self.session.record(facts.inventory.findings)
+        if any(piece.defect in Defect.DAMAGE for piece in facts.inventory.pieces):
+            from .plan.verdict import damage
+
+            self.session.record(damage(facts))
+        if decision.plan.last_resort or loaded:
+            # The install that would end a last resort depends on the GPU.
+            findings = self._inform(decision).findings
+            self.session.record(f for f in findings if f.level == Level.WARNING)
         return decision
 
     def loaded_nvvm(self) -> str:

@@ -12,8 +12,9 @@ from .._core import log
 from .._core.findings import Finding
 from .._core.host import Host
 from .._runtime.session import Attachment, Session
-from .attachment import Cuda, Decision, decide
-from .discovery import driver, inventory
+from . import has_device
+from .attachment import Cuda, Decision, decide, gather
+from .discovery import driver, gpus, inventory
 from .discovery.target import Target
 from .discovery.toolkit import Scanner
 from .plan import driver_faults
@@ -52,9 +53,9 @@ _REPAIRS = (
 
 def checks() -> Sequence[Check]:
     """What only `doctor` looks at."""
-    from .checks import builds, imports, profiler, switches, wsl
+    from .checks import builds, imports, profiler, wsl
 
-    return (wsl.check, switches.check, imports.check, builds.check, profiler.check)
+    return (wsl.check, imports.check, builds.check, profiler.check)
 
 
 def attach(to: Attachment, module: Any) -> Cuda:
@@ -89,18 +90,19 @@ def _decision(
 ) -> tuple[Decision, driver.DriverFile]:
     """The decision in force, or the one that will be made when the target loads."""
     cuda = session.attached.get(built_in.MODULE) if session else None
-    decision = cuda.decision() if isinstance(cuda, Cuda) else None
+    decision = cuda.informed() if isinstance(cuda, Cuda) else None
     if isinstance(cuda, Cuda) and decision:
         return decision, cuda.driver
     target = cuda.target if isinstance(cuda, Cuda) else _expected_target(host)
     file = driver.find(host, versioned_first=target.uses_bindings)
     if heard is None:
-        answer = driver.ask(host, file.path)
+        file = driver.settled(host, file, target.uses_bindings)
+        answer = gpus.completed(host, gpus.ask(file.path))
     elif "driver" in heard.answers:
-        answer = driver.from_json(heard.answers["driver"])
+        answer = gpus.from_json(heard.answers["driver"])
     else:
-        answer = driver.Driver(error=heard.lost)
-    return decide(host, target, answer, strict=bool(session and session.strict)), file
+        answer = gpus.Driver()
+    return decide(host, gather(host, target, answer, bool(session and session.strict))), file
 
 
 def describe(session: Session | None, host: Host, heard: Heard | None) -> Description:
@@ -117,12 +119,21 @@ def exports(session: Session | None, host: Host, build: bool) -> Exports:
     return variables.of(*_decision(session, host), build)
 
 
+def has_driver(host: Host) -> bool:
+    """Whether there may be a driver to probe."""
+    return has_device(host) or bool(driver.find(host).path)
+
+
 def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
-    """What the driver says unstarted, and then the result of cuInit."""
-    answer = driver.ask(host, driver.find(host, _expected_target(host).uses_bindings).path)
+    """What the driver says unstarted, the result of cuInit, and what it says after that."""
+    versioned_first = _expected_target(host).uses_bindings
+    path = driver.settled(host, driver.find(host, versioned_first), versioned_first).path
+    answer = gpus.ask(path)
     yield {"driver": answer}
-    if answer.path and not answer.error:
-        yield {"cuInit": ctypes.CDLL(answer.path).cuInit(0)}
+    if path and not answer.error:
+        yield {"driver": gpus.completed(host, answer)}
+        yield {"cuInit": ctypes.CDLL(path).cuInit(0)}
+        yield {"driver": gpus.completed(host, gpus.ask(path))}
 
 
 def _identity(x: Any) -> None:

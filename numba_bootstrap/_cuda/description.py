@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .._core.faults import UNKNOWN_TARGET
+from .._core.faults import SWITCHED_OFF, UNKNOWN_TARGET
 from .._core.findings import Finding, Install, Level
+from .._core.host import Host
 from .._core.installers import spelled
 from .._core.report import LIBRARY, PASSED_OVER, Description, Library
 from .._core.versions import dotted
@@ -29,7 +30,8 @@ def of(
     facts, plan = decision.facts, decision.plan
     target, answer = facts.target, facts.driver
     shown = [plan.pieces[kind] for kind in _SHOWN if kind in plan.pieces]
-    findings = [_target(decision), *_driver(facts, file, heard or Heard())]
+    findings = [_target(decision), *_switches(decision.host)]
+    findings += _driver(facts, file, heard or Heard())
     for piece in shown:
         why = f", because {plan.reason}" if piece.kind == Kind.NVVM and plan.reason else ""
         findings.append(Finding(Level.OK, LIBRARY, f"{piece.name}: {piece.where}{why}"))
@@ -39,7 +41,7 @@ def of(
     for piece, why in plan.losers:
         findings.append(Finding(Level.NOTE, PASSED_OVER, f"{piece.name} {why}: {piece.where}"))
     if session and session.variables.values.get(binding.VARIABLE) == "1":
-        text = f"With {binding.VARIABLE}=1, NeMo keeps 16-bit logits. Set it to 0 to opt out."
+        text = f"Numba reaches the driver through cuda-python. Set {binding.VARIABLE}=0 to opt out."
         findings.append(Finding(Level.NOTE, "binding", text))
 
     runtimes = (Kind.NVRTC,) if target.needs_nvrtc else (Kind.CUDART, Kind.NVVM)
@@ -55,6 +57,7 @@ def of(
         installed=tuple(map(_library, facts.inventory.pieces)),
         runtime=next((plan.pieces[kind].version for kind in runtimes if kind in plan.pieces), ()),
         folder=target.folder,
+        works_stock=plan.is_stock(Kind.NVVM) and plan.is_stock(Kind.LIBDEVICE),
         decision=decision,
     )
 
@@ -73,19 +76,31 @@ def _target(decision: Decision) -> Finding:
     return Finding(Level.OK, "target", f"Target: {target.label}")
 
 
+def _switches(host: Host) -> Iterator[Finding]:
+    for name in ("NUMBA_DISABLE_CUDA", "NUMBA_ENABLE_CUDASIM"):
+        if host.get(name) not in ("", "0"):
+            text = f"{name}={host.get(name)} keeps Numba off the GPU."
+            yield SWITCHED_OFF.seen(text, fix=f"unset {name}")
+
+
 def _driver(facts: Facts, file: DriverFile, heard: Heard) -> Iterator[Finding]:
-    answer, name = facts.driver, facts.driver_name
-    if not answer.path or answer.error:
+    answer, name, result = facts.driver, facts.driver_name, heard.answers.get("cuInit")
+    if answer.path and not answer.error:
+        yield Finding(Level.OK, "driver", f"{name[0].upper()}{name[1:]}: {answer.path}")
+    elif answer.error or not (heard.lost or file.path):  # else it was there, and was not asked
         yield driver_faults.missing_driver(facts.machine, file, answer.error)
-        return
-    yield Finding(Level.OK, "driver", f"{name[0].upper()}{name[1:]}: {answer.path}")
     for gpu in answer.gpus:
         text = f"GPU: {gpu.name}, compute capability {dotted(gpu.capability)}"
         yield Finding(Level.OK, "gpu", text)
-    if answer.release and not answer.gpus:
-        yield driver_faults.failed_init(facts.machine, 100)
     if heard.lost:
-        text = f"The driver does not start: {heard.lost}"
-        yield driver_faults.DRIVER_BROKEN.seen(text, answer.path)
-    elif heard.answers.get("cuInit"):
-        yield driver_faults.failed_init(facts.machine, heard.answers["cuInit"])
+        text, slow = (
+            f"The driver does not start: {heard.lost}",
+            "if it is only slow, pass --timeout",
+        )
+        yield driver_faults.DRIVER_BROKEN.seen(
+            text, file.path, alternative=slow if heard.hung else ""
+        )
+    elif result:
+        yield driver_faults.failed_init(facts.machine, result)
+    elif answer.counted and not answer.gpus:
+        yield driver_faults.none_listed(facts.machine)

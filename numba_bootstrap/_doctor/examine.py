@@ -20,27 +20,47 @@ NUMBA_BROKEN = Fault("numba-broken",
     cure="reinstall Numba, or report this")  # fmt: skip
 
 
-def examine(seconds: float) -> Report:
+TIMED_OUT = Fault("timed-out",
+    cause="Numba did not import and compile in time, as on a slow file system or a busy node.",
+    cure="try again, with a longer --timeout")  # fmt: skip
+NO_PROBE = Fault("no-probe", level=Level.NOTE,
+    cause="This program is frozen or embeds Python, so nothing was tried in a child process.",
+    cure="run `numba-bootstrap doctor` in the environment that it was built from")  # fmt: skip
+SECONDS = 30
+
+
+def examine(seconds: float = SECONDS) -> Report:
     """The whole diagnosis. This process loads neither the driver nor Numba."""
     host, session = Host.current(), sessions.current()
+    if not child.can_start(host):
+        description = status.describe(session, host)
+        return status.assemble(
+            session, host, description, [*description.findings, NO_PROBE.seen()], {}
+        )
     with child.Child(child.command("_doctor.probe", "target")) as target:
-        heard, hung = _hear_driver(seconds)
+        backend = _backends.chosen(host).load()
+        heard = _hear_driver(seconds) if backend.has_driver(host) else Heard()
         description = status.describe(session, host, heard)
+        checks = (versions.check, *backend.checks(), *_backends.neighbours_checks(), record.check)
+        found = [_system(host), *description.findings]
+        probed: dict[str, Any] = {"error": ""}
+        stuck = heard.hung and not heard.answers  # Numba loads the driver too, and would hang again
         try:
-            # Numba loads the driver too, so it would only hang as long again.
-            probed = target.next(0.1 if hung else seconds)
+            probed = target.next(0.1 if stuck else seconds)
+        except child.Hung:
+            found += (
+                [] if stuck else [TIMED_OUT.seen(f"Numba gave no answer within {seconds:g} s.")]
+            )
         except child.Lost as reason:
             probed = {"error": str(reason)}
 
-    found = [_system(host), *description.findings]
     for finding in (Finding(**fields) for fields in probed.get("findings", ())):
         if finding.is_a(MISSING_DEPENDENCY):
             found.append(finding._replace(level=Level.FAULT))
         elif all(finding.text != other.text for other in found):
-            found.append(finding)
+            found.append(status.as_reported(finding))
     context = Context(host, packages.installed(host), description, probed["error"])
-    own = _backends.chosen(host).load().checks()
-    for check in (versions.check, *own, *_backends.neighbours_checks(), record.check):
+    for check in checks:
         found += _run(check, context)
     if context.error and all(finding.level != Level.FAULT for finding in found):
         found.append(NUMBA_BROKEN.seen(f"Numba cannot compile a kernel: {context.error}"))
@@ -62,13 +82,12 @@ def _run(check: Check, context: Context) -> list[Finding]:
         return [internal_error(error)]
 
 
-def _hear_driver(seconds: float) -> tuple[Heard, bool]:
-    """The driver's answers, and whether it hung before the first."""
+def _hear_driver(seconds: float) -> Heard:
     answers: dict[str, Any] = {}
     with child.Child(child.command("_doctor.probe", "driver")) as driver:
         try:
             for event in iter(lambda: driver.next(seconds), {}):
                 answers.update(event)
         except child.Lost as reason:
-            return Heard(answers, str(reason)), isinstance(reason, child.Hung) and not answers
-    return Heard(answers), False
+            return Heard(answers, str(reason), isinstance(reason, child.Hung))
+    return Heard(answers)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import gc
 import traceback
 import warnings
 
@@ -34,6 +34,8 @@ def _target(host: Host) -> None:
     emit(error=error, repairs=repairs, findings=[finding.to_dict() for finding in found])
 
 
-if __name__ == "__main__":
+def main(what: str) -> None:
+    """Probe the driver or the target."""
+    gc.disable()  # this process is brief, and collecting would take a fifth of its time
     warnings.simplefilter("ignore")
-    {"driver": _driver, "target": _target}[sys.argv[1]](Host.current())
+    {"driver": _driver, "target": _target}[what](Host.current())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterable, Mapping
 
 from .. import _backends
-from .._core.faults import NO_GPU, internal_error
+from .._core.faults import INTERNAL_ERROR, SWITCHED_OFF, internal_error
 from .._core.findings import Finding, Level
 from .._core.host import Host
 from .._core.report import Description, Report
@@ -18,7 +18,7 @@ def describe(session: Session | None, host: Host, heard: Heard | None = None) ->
     try:
         return _backends.chosen(host).load().describe(session, host, heard)
     except Exception as error:
-        return Description((internal_error(error),))
+        return Description((internal_error(error)._replace(level=Level.FAULT),))
 
 
 def report(session: Session | None) -> Report:
@@ -43,12 +43,16 @@ def assemble(
     repairs, variables = {**session.repairs, **repairs}, session.variables.values
     done = [Finding(Level.OK, "repair", f"Repair: {what}") for what in repairs.values()]
     done += [Finding(Level.OK, "variable", f"Set {n}={value}") for n, value in variables.items()]
-    findings = [*findings, *done, *session.findings.values()]
+    findings = [*findings, *done, *map(as_reported, session.findings.values())]
     return Report(description, findings, True, repairs, variables)
 
 
+def as_reported(finding: Finding) -> Finding:
+    """A crash of ours only warns as it happens, but after it we cannot vouch for the set-up."""
+    return finding._replace(level=Level.FAULT) if finding.is_a(INTERNAL_ERROR) else finding
+
+
 def refusal(session: Session) -> str:
-    """Why strict mode raises; empty where the GPU can work."""
-    findings = report(session)._findings
-    faults = [finding for finding in findings if finding.level == Level.FAULT]
-    return "\n".join(map(str, faults or [finding for finding in findings if finding.is_a(NO_GPU)]))
+    """Why strict mode raises; empty where the GPU can work, or the user has switched it off."""
+    obstacles = report(session)._obstacles()
+    return "\n".join(str(finding) for finding in obstacles if not finding.is_a(SWITCHED_OFF))

@@ -6,8 +6,8 @@ from .._core.files import read_text
 from .._core.findings import Fault, Finding, Level
 from .._core.versions import dotted
 from .._runtime.backend import Context
-
-BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"  # NeMo reads Numba's variable too
+from .._runtime.variables import MARK
+from .nemo_precision import BINDING
 
 NOT_SUPPORTED = Fault("nemo-check", level=Level.NOTE,
     cause="NeMo's check of Numba swallows every error, and accepts only some versions of CUDA.",
@@ -24,7 +24,7 @@ def check(context: Context) -> Iterator[Finding]:
     name = f"NeMo {context.version('nemo-toolkit')}".strip()
     says = f'{name} will say that Numba is "not supported", because'
     harmless = "none is needed for the losses; STRICT_NUMBA_COMPAT_CHECK=0 ends the check"
-    has_list = "SUPPORTED_VERSIONS" in read_text(seen.folder, "cudadrv/runtime.py")
+    has_list = "(11, 0), (11, 1)" in read_text(seen.folder, "cudadrv/runtime.py")
     if context.error or any(finding.level == Level.FAULT for finding in seen.findings):
         yield NOT_SUPPORTED.seen(f"{says} of the fault above.", fix="")
     elif "in (12, 13)" in source and seen.runtime[:1] not in ((12,), (13,)):
@@ -33,7 +33,7 @@ def check(context: Context) -> Iterator[Finding]:
     elif "is_supported_version" in source and has_list and seen.runtime > (11, 7):
         why = "it asks `cuda.is_supported_version()`, whose list ends at CUDA 11"
         yield NOT_SUPPORTED.seen(f"{says} {why}.", fix=harmless)
-    if host.environ.get(BINDING) == "1":
-        yield Finding(Level.OK, "nemo", f"{name} keeps 16-bit logits")
+    if host.environ.get(BINDING) == "1" and MARK + BINDING not in host.environ:
+        yield Finding(Level.OK, "nemo", f"{name} keeps fp16 logits")
     else:
-        yield Finding(Level.OK, "nemo", f"{name} upcasts 16-bit logits, since {BINDING} is not 1")
+        yield Finding(Level.OK, "nemo", f"{name} upcasts 16-bit logits, unless you set {BINDING}=1")

@@ -102,8 +102,13 @@ def exports(session: Session | None, host: Host, build: bool) -> Exports:
     return Exports(variables, faults)
 
 
+def has_driver(host: Host) -> bool:
+    """None to probe: the kernel's files tell all that we ask."""
+    return False
+
+
 def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
-    """Nothing: the kernel's files tell all that we ask."""
+    """Nothing."""
     return iter(())
 
 

@@ -7,9 +7,10 @@ import re
 import string
 from typing import Iterator, Mapping
 
-from .._core import files, packages
+from .._core import binaries, files, packages
 from .._core.files import expand
 from .._core.host import Host
+from .._core.trust import Trust
 from .._core.value import NamedTuple
 from .._core.versions import Version, numbers
 from . import ROC, ROOT_SETTINGS, has_device, installed_targets
@@ -95,16 +96,20 @@ class Inventory(NamedTuple):
 def discover(host: Host) -> Inventory:
     """Look everywhere."""
     roots: dict[str, Root] = {}
+    named = [path for name in ROOT_SETTINGS for path in host.get_paths(name)]
+    trust = Trust(host, [*named, host.base_prefix, host.system("/opt/rocm")])  # the last is Numba's
     for path, origin in _candidates(host):
         if os.path.realpath(path) not in roots:
-            roots[os.path.realpath(path)] = read_root(host, path, origin)
+            root = read_root(host, path, origin)
+            parts = tuple(part for part in root.parts if trust.covers(part.path, path))
+            roots[os.path.realpath(path)] = root._replace(parts=parts)
     found = tuple(root for root in roots.values() if root.parts)
     real = [root.path for root in found if root.path != host.system("/usr")]
-    folders = [folder for root in real for folder in _below(host, root, _NEEDED)]
+    folders = [f for root in real for f in _below(host, root, _NEEDED) if trust.covers(f, root)]
     numba = packages.installed(host).get("numba")
     return Inventory(
         roots=found,
-        rocmlite=tuple(_rocmlite(host, real)),
+        rocmlite=tuple(_rocmlite(host, real, trust)),
         targets=tuple(installed_targets(host)),
         numba=numba.version if numba else "",
         device=has_device(host),
@@ -118,7 +123,7 @@ def discover(host: Host) -> Inventory:
 
 def _given(host: Host, kind: str) -> Part | None:
     name = VARIABLES[kind]
-    paths = host.get_paths(name)
+    paths = host.named(name)
     if kind == Kind.HSA and host.get(name) == "0":
         return Part(kind, "0")  # Numba's way to switch the target off
     if kind == Kind.BITCODE:
@@ -128,7 +133,7 @@ def _given(host: Host, kind: str) -> Part | None:
     elif kind == Kind.ROCMLITE:
         paths = rocmlite_in(host, paths)
     else:
-        paths = [path for path in paths if not files.defect(host, path)]
+        paths = [path for path in paths if not binaries.defect(host, path)]
     return Part(kind, paths[0]) if paths else None
 
 
@@ -175,7 +180,9 @@ def read_root(host: Host, root: str, origin: str) -> Root:
     def libraries(kind: str, name: str, folders: list[str]) -> list[Part]:
         paths = (p for f in folders for p in expand(f, f"{name}.so") or expand(f, f"{name}.so.*"))
         return [
-            Part(kind, path, _clang_version(path)) for path in paths if not files.defect(host, path)
+            Part(kind, path, _clang_version(path))
+            for path in paths
+            if not binaries.defect(host, path)
         ]
 
     conda = packages.in_conda(root)
@@ -233,11 +240,11 @@ def rocmlite_in(host: Host, paths: list[str]) -> list[str]:
     names = ("", "librocmlite.so", "lib/librocmlite.so")
     found = (os.path.join(path, name) if name else path for path in paths for name in names)
     return [
-        p for p in found if os.path.basename(p) == "librocmlite.so" and not files.defect(host, p)
+        p for p in found if os.path.basename(p) == "librocmlite.so" and not binaries.defect(host, p)
     ]
 
 
-def _rocmlite(host: Host, roots: list[str]) -> list[str]:
+def _rocmlite(host: Host, roots: list[str], trust: Trust) -> list[str]:
     beside = [
         host.prefix,
         *roots,
@@ -246,8 +253,13 @@ def _rocmlite(host: Host, roots: list[str]) -> list[str]:
         *host.get_paths("HOME"),
     ]
     unpacked = [p for f in (*beside, host.system("/opt")) for p in expand(f, "numba_install_dep")]
-    places = [host.prefix, *host.get_paths("CONDA_PREFIX"), *roots, *unpacked]
-    return rocmlite_in(host, places + host.get_paths("LD_LIBRARY_PATH"))
+    found = [
+        path
+        for place in (host.prefix, *host.get_paths("CONDA_PREFIX"), *roots, *unpacked)
+        for path in rocmlite_in(host, [place])
+        if trust.covers(path, os.path.dirname(place) if place in unpacked else place)
+    ]
+    return found + rocmlite_in(host, host.get_paths("LD_LIBRARY_PATH"))
 
 
 def _gpus(host: Host) -> Iterator[str]:

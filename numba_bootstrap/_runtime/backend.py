@@ -16,6 +16,7 @@ class Heard(NamedTuple):
 
     answers: Mapping[str, Any] = {}
     lost: str = ""
+    hung: bool = False
 
 
 class Context(NamedTuple):
@@ -53,6 +54,9 @@ class Backend(Protocol):
 
     def exports(self, session: Session | None, host: Host, build: bool) -> Exports:
         """The variables that lead other programs to the same choice."""
+
+    def has_driver(self, host: Host) -> bool:
+        """Whether there may be a driver to probe, by the files alone."""
 
     def probe_driver(self, host: Host) -> Iterator[dict[str, Any]]:
         """In a child process: the driver's answers, each given before a riskier question."""

@@ -24,7 +24,7 @@ class ImportHook:
         self._asking: set[tuple[int, str]] = set()
 
     def watch(self, name: str, event: str, callback: Callback) -> None:
-        """Call back "before" the module executes, "after" it has, or "finally" in either case."""
+        """Call back "before" a module executes, "after" it has, if it "failed", or "finally"."""
         self._watchers.setdefault(name, []).append((event, callback))
 
     def fire(self, event: str, name: str, module: ModuleType) -> None:
@@ -77,13 +77,26 @@ class _Loader:
         self._loader: Any = spec.loader
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._loader, name)
+        return getattr(object.__getattribute__(self, "_loader"), name)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        return self._loader.__class__  # for `isinstance`
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return self._loader.__reduce_ex__(protocol)  # a pickle cannot take the hook along
+
+    def __copy__(self) -> _Loader:
+        return self
 
     def exec_module(self, module: ModuleType) -> None:
         module.__loader__ = self._spec.loader = self._loader
         self._hook.fire("before", self._spec.name, module)
         try:
             self._loader.exec_module(module)
+        except Exception:
+            self._hook.fire("failed", self._spec.name, module)
+            raise
         finally:
             self._hook.fire("finally", self._spec.name, module)
         self._hook.fire("after", self._spec.name, module)

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+# Who makes the import: the program's own line, our command line, or our code on a program's behalf.
+PROGRAM, COMMAND, HELPER = "program", "command", "helper"
+_SCRIPTS = ("numba-bootstrap", "numba-bootstrap.exe", "numba-bootstrap-script.py")
 _NO = ("off", "0", "false", "no")
 _YES = ("on", "1", "true", "yes")
 
@@ -49,7 +52,7 @@ class Session:
         self.variables = Variables()
         self.repairs: dict[str, str] = {}
         self.findings: dict[str, Finding] = {}
-        self.attached: dict[str, Attachment | None] = {}
+        self.attached: dict[str, Attachment] = {}
         self.settings: dict[str, tuple[str, ...]] = {
             "NUMBA_BOOTSTRAP": ("strict", *_YES, *_NO),
             "NUMBA_BOOTSTRAP_DEBUG": _YES + _NO,
@@ -70,12 +73,12 @@ class Session:
         """Call `attach` once: before this module executes, or now if it has."""
 
         def wake(module: ModuleType, late: bool = False) -> None:
-            if module.__name__ != name or name in self.attached:  # one target can pose as another
+            first = Attachment(self, Host.current(), late)
+            # One target can pose as another.
+            if module.__name__ != name or self.attached.setdefault(name, first) is not first:
                 return
-            self.attached[name] = None
-            host = Host.current()
-            self.check_settings(host)
-            self.attached[name] = attach(Attachment(self, host, late), module)
+            self.check_settings(first.host)
+            self.attached[name] = attach(first, module)
 
         self.before(name, wake)
         if sys.modules.get(name) is not None:
@@ -91,10 +94,18 @@ class Session:
 
     def after(self, name: str, callback: Callable[[ModuleType], object]) -> None:
         """Call back once a module has executed, which may be now."""
-        self.hook.watch(name, "after", lambda module: self.guard(callback, module))
+        runs: dict[int, tuple[object]] = {}
+
+        def once(module: ModuleType) -> None:
+            run = (module.__spec__,)  # each execution has its own
+            if runs.setdefault(id(module.__spec__), run) is run:
+                self.guard(callback, module)
+
+        self.hook.watch(name, "after", once)
         if sys.modules.get(name) is not None:
             __import__(name)  # waits, if another thread is still executing it
-            self.guard(callback, sys.modules[name])
+            if not getattr(sys.modules[name].__spec__, "_initializing", False):
+                once(sys.modules[name])
 
     def wrap(self, name: str, attribute: str, wrapper: Callable[..., Any]) -> None:
         """Once a module has executed, wrap its "function" or "Class.method", if it has that."""
@@ -170,13 +181,16 @@ def stop() -> None:
         session.variables.undo()
 
 
-def started_as_command() -> bool:
-    """Whether the package is being imported in order to run its own command line."""
-    if os.path.basename(sys.argv[0] if sys.argv else "").startswith("numba-bootstrap"):
-        return True
-    frame: Any = sys._getframe()
+def importer() -> str:
+    """Who is importing the package. Our own start-up code leaves word in `sys`."""
+    role = vars(sys).pop("_numba_bootstrap_role", None)
+    program = os.path.basename((getattr(sys, "argv", None) or [""])[0])
+    if role or program in _SCRIPTS:
+        return role or COMMAND
+    frame: Any = sys._getframe() if program == "-m" else None
     while frame is not None:
         if frame.f_code.co_name == "_run_module_as_main":
-            return bool(frame.f_locals["mod_name"].partition(".")[0] == "numba_bootstrap")
+            ours = frame.f_locals["mod_name"].partition(".")[0] == "numba_bootstrap"
+            return COMMAND if ours else PROGRAM
         frame = frame.f_back
-    return False
+    return PROGRAM

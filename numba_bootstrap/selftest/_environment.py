@@ -26,7 +26,7 @@ def describe(name: str, where: str) -> dict[str, Any]:
     summary = [" ".join(data["target"].values())] if data["target"] else []
     summary += [f"{kind} {found['version']}".strip() for kind, found in data["libraries"].items()]
     wrong = [
-        f for level in (Level.FAULT, Level.WARNING) for f in report._findings if f.level == level
+        f for level in (Level.FAULT, Level.WARNING) for f in report.findings if f.level == level
     ]
     detail = "\n".join(map(str, filter(None, [", ".join(summary), *wrong])))
     return {"status": PASSED if data["ok"] else FAILED, "detail": detail, "report": data}

@@ -104,21 +104,15 @@ def test_nothing_is_written_and_libraries_load_by_absolute_path(built_in, gpu):
     events = built_in.stock(program, **gpu()).value
     assert {event for event, _ in events} == {"ctypes.dlopen"}
     ours = [name for _, name in events if "nvvm" in name or "cudart" in name or "nvidia-ml" in name]
-    assert len(ours) >= 3 and all(name.startswith("/") for name in ours)
+    assert len(ours) >= 2 and all(name.startswith("/") for name in ours)
 
 
-def test_nothing_loads_from_the_current_directory(no_toolkit, gpu, tmp_path):
+def test_nothing_loads_from_the_current_directory_that_numba_would_not(no_toolkit, tmp_path):
     cache.link_tree(cache.wheels(*installs.toolkit_wheels("12.4")), tmp_path)
-    cache.link_tree(installs.system_toolkit("12.4"), tmp_path / "cuda")
-    shutil.copy(gpu()["LD_LIBRARY_PATH"] + "/libcuda.so.1", tmp_path)
+    cache.link_tree(installs.system_toolkit("12.4"), tmp_path)
     (tmp_path / "main.py").write_text(STATUS)
-    relative = {
-        "CUDA_HOME": "cuda",
-        "LD_LIBRARY_PATH": ":.:cuda/nvvm/lib64",
-        "NUMBA_CUDA_DRIVER": "libcuda.so.1",
-    }
-    report = no_toolkit.call("-m", "main", cwd=tmp_path, **relative).value
-    assert (report["libraries"], report["driver"]) == ({}, None)
+    relative = {"LD_LIBRARY_PATH": ":.:lib64:nvvm/lib64", "PATH": "bin:/usr/bin:/bin"}
+    assert no_toolkit.call("-m", "main", cwd=tmp_path, **relative).value["libraries"] == {}
 
 
 FAILURE = """

@@ -85,7 +85,7 @@ def test_the_users_binding_setting_wins(windows):
     assert windows.stock(program, **{BINDING: "0"}).value["variables"] == {}
     report = windows.stock(program).value
     assert report["variables"] == {BINDING: "1"}
-    assert any("NeMo keeps 16-bit logits" in finding["text"] for finding in report["findings"])
+    assert any(finding["code"] == "binding" for finding in report["findings"])
 
 
 def test_a_parents_variable_is_not_taken_for_the_users(windows):
@@ -129,7 +129,7 @@ def test_a_stale_hand_made_copy_gives_way(windows, tmp_path, driver_580):
 
 def test_doctor_is_safe_on_a_legacy_code_page(windows):
     result = windows.cli("doctor", PYTHONUTF8="0", PYTHONIOENCODING="cp437", CUDA_HOME="C:\\旧")
-    assert result.returncode == 0 and result.stdout.startswith("+ Windows"), result.output
+    assert result.returncode == 0 and "\n+ Windows" in result.stdout, result.output
 
 
 def test_run_passes_arguments_and_status_on(windows):

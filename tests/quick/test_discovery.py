@@ -2,37 +2,16 @@
 
 import os
 import random
-import struct
 import sys
-from pathlib import Path
 
 import pytest
 
-from numba_bootstrap._core.host import Host
-from numba_bootstrap._cuda.attachment import decide
-from numba_bootstrap._cuda.discovery import driver
-from numba_bootstrap._cuda.discovery.driver import Driver, Gpu
+from numba_bootstrap._cuda.discovery import driver, gpus
+from numba_bootstrap._cuda.discovery.gpus import Driver, Gpu
 from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._rocm import attachment as rocm
 
-MACHINES = {"x86_64": 62, "aarch64": 183}
-
-
-def write(path, version="12.4", machine="x86_64"):
-    """A file with just enough in it to pass for a library of this release."""
-    header = b"\x7fELF\x02".ljust(18, b"\0") + struct.pack("<H", MACHINES[machine])
-    if path.suffix == ".dll":
-        header = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I4sH", 0x40, b"PE", 0x8664)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(header + f"Cuda compilation tools, release {version}, V".encode())
-
-
-def host(root, path=("site",), environ=None, **facts):
-    folders = [str(root / folder) for folder in path]
-    return Host(
-        environ=environ or {}, prefix=str(root / "env"), path=folders, root=str(root), **facts
-    )
-
+from .trees import DAMAGE, decide, host, toolkit, write
 
 WINDOWS = {"platform": "win32"}
 CUDA_13 = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/v13.0"
@@ -77,21 +56,6 @@ def test_a_layout_is_found(layout, tmp_path):
     }
 
 
-def toolkit(root, version, machine="x86_64"):
-    major = version.partition(".")[0]
-    names = (
-        "nvvm/lib64/libnvvm.so.4",
-        "nvvm/libdevice/libdevice.10.bc",
-        f"lib64/libcudart.so.{version}.1",
-    )
-    names += (f"lib64/libnvrtc.so.{version}.1", f"lib64/libnvJitLink.so.{version}.1")[
-        : 1 + (major != "11")
-    ]
-    for name in names:
-        write(root / name, version, machine)
-    return [root / name for name in names]
-
-
 def test_the_order_among_toolkits_that_fit(tmp_path):
     """The user's, then torch's, then the environment's, then the system's newest."""
     for version in ("11.8", "12.4", "12.9"):
@@ -129,9 +93,9 @@ def test_a_cudart_older_than_torchs_is_not_loaded_before_it(tmp_path):
 )
 def test_only_visible_gpus_count(visible, names, tmp_path):
     environ = {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
-    gpus = [Gpu("A", (6, 1), "GPU-aa"), Gpu("B", (8, 6), "GPU-bb")]
+    listed = [Gpu("A", (6, 1), "GPU-aa"), Gpu("B", (8, 6), "GPU-bb")]
     assert (
-        "".join(gpu.name for gpu in driver.visible(host(tmp_path, environ=environ), gpus)) == names
+        "".join(gpu.name for gpu in gpus.visible(host(tmp_path, environ=environ), listed)) == names
     )
 
 
@@ -154,16 +118,6 @@ PLACES = (
     "my cuda/中",
     "opt/rocm",
 )
-DAMAGE = {
-    "dangling": lambda file: file.symlink_to("gone"),
-    "loop": lambda file: file.symlink_to(file.name),
-    "empty": Path.touch,
-    "foreign": lambda file: write(file, machine="aarch64"),
-    "text": lambda file: file.write_text("INPUT(libnvvm.so.4)"),
-    "cut short": lambda file: file.write_bytes(b"\x7fELF"),
-    "folder": Path.mkdir,
-    "pipe": os.mkfifo,
-}
 
 
 def random_machine(root, chance):

@@ -40,7 +40,7 @@ def test_a_fault_shows_with_its_cure_in_every_form():
     assert "1 fault found." in render.screen(faulty, False)
     assert "No &lt;b&gt;libNVVM" in faulty._repr_html_() and "<b>" not in faulty._repr_html_()
     assert not faulty.to_dict()["ok"] and report().to_dict()["ok"]
-    markdown = render.markdown(faulty._findings, Host(environ={"HOME": "/home/me"}, prefix=""))
+    markdown = render.markdown(faulty, Host(environ={"HOME": "/home/me"}, prefix=""))
     assert "Found:  ~/```" in markdown and markdown.count("\n````") == 2
 
 

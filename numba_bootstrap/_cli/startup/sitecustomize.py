@@ -12,15 +12,13 @@ def _start() -> None:
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
     beside_package = os.path.dirname(os.path.dirname(os.path.dirname(here)))
     sys.path.append(beside_package)  # for a checkout, or a worker in another environment
+    vars(sys)["_numba_bootstrap_role"] = "helper"
     try:
         __import__("numba_bootstrap")
     except (ImportError, SyntaxError):
         pass
-    except RuntimeError as refusal:  # NUMBA_BOOTSTRAP=strict; `site` would swallow it
-        sys.stderr.write("BootstrapError: " + str(refusal) + "\n")
-        sys.stderr.flush()
-        os._exit(1)
     finally:
+        vars(sys).pop("_numba_bootstrap_role", None)
         sys.path.pop()
 
     # Let the sitecustomize that this one hides have its turn.

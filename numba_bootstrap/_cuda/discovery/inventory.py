@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
+from typing import Mapping
 
 from ..._core import files, loader, packages
+from ..._core.binaries import Defect
 from ..._core.faults import invalid_setting
 from ..._core.findings import Finding
 from ..._core.host import Host
+from ..._core.trust import Trust
 from ..._core.value import NamedTuple
 from ..._core.versions import Version
-from . import layouts
+from ..releases import Release, is_listed
+from . import layouts, stock, toolkit
+from .gpus import Driver
 from .kinds import HOMES, PIN, SETTINGS, Kind, Origin
+from .target import Target
 from .toolkit import Piece, Scanner
 
 _ON_LOADER_PATH = ("libnvvm.so", "libcudart.so", "libnvrtc.so", "libnvJitLink.so")
@@ -24,10 +30,12 @@ class Inventory(NamedTuple):
     findings: tuple[Finding, ...] = ()
     torch: Version = ()  # the CUDA that torch was built for
     pin: str = ""
+    stock: Mapping[str, Piece] = {}  # what Numba would take by itself, damaged or not
+    asked: Mapping[Version, Release] = {}  # releases that our tables lack
 
 
-def discover(host: Host, driver: str = "") -> Inventory:
-    """Find every toolkit. `driver` is the driver's library, which may have a libNVVM beside it."""
+def discover(host: Host, target: Target, driver: Driver) -> Inventory:
+    """Find every toolkit, and the libNVVM that may lie beside the driver."""
     scanner = Scanner(host)
     pieces, findings = from_settings(host, scanner)
     for folder in host.path:
@@ -36,22 +44,55 @@ def discover(host: Host, driver: str = "") -> Inventory:
         pieces += _conda(host, scanner, prefix, Origin.CONDA)
     for root in _system_roots(host):
         pieces += scanner.scan(root, layouts.TOOLKIT, Origin.SYSTEM)
+    relative = {host.absolute(e) for e in loader.entries(host) if not os.path.isabs(e)}
     if host.windows:
         searched = host.get_paths("PATH")
     else:
         searched = loader.folders(host, _ON_LOADER_PATH, defaults=False)
     for folder in searched:
-        pieces += _on_loader_path(scanner, folder)
+        found = _on_loader_path(scanner, folder, Origin.LOADER)
+        # A relative entry, often a stray colon, is no reason to look around it.
+        pieces += [p for p in found if p.origin == Origin.LOADER] if folder in relative else found
+    for folder in loader.added_later(host):
+        pieces += _on_loader_path(scanner, folder, Origin.SYSTEM)
     if host.windows and host.package("torch"):
         pieces += scanner.scan(
             os.path.join(host.package("torch"), "lib"), layouts.FOLDER, Origin.TORCH
         )
     if host.package("triton"):
         pieces += scanner.scan(host.package("triton"), layouts.TRITON, Origin.TRITON)
-    for library in dict.fromkeys((driver, os.path.realpath(driver))) if driver else ():
+    for library in (
+        dict.fromkeys((driver.path, os.path.realpath(driver.path))) if driver.path else ()
+    ):
         pieces += scanner.scan(os.path.dirname(library), layouts.DRIVER, Origin.DRIVER)
+    pieces = [p._replace(version=driver.cuda) if p.origin == Origin.DRIVER else p for p in pieces]
+
+    picks = stock.picks(host, target, pieces)
+    named = [path for name in SETTINGS for path in host.named(name)] + _named_by_modules(host)
+    trust = Trust(host, [*named, host.base_prefix, os.path.dirname(driver.path)])
+    # What Numba would load anyway is no risk of our making.
+    taken = {piece.identity for piece in picks.values()}
+    entries = {*searched, *loader.added_later(host)} - relative
+
+    def vetted(piece: Piece) -> Piece:
+        folder = os.path.dirname(piece.path)
+        if piece.defect or piece.identity in taken or folder in entries:
+            return piece
+        trusted = folder not in relative and trust.covers(piece.path, piece.root)
+        return piece if trusted else piece._replace(defect=Defect.UNTRUSTED)
+
+    pieces = list(map(vetted, pieces))
+    unlisted: dict[Version, str] = {
+        piece.version: piece.path
+        for piece in reversed(pieces)
+        if piece.kind == Kind.NVVM
+        and len(piece.version) == 2
+        and not is_listed(piece.version)
+        and not piece.defect
+    }
+    asked = {version: toolkit.ask(host, path) for version, path in unlisted.items()}
     torch = packages.torch_build(host, "cuda")
-    return Inventory(tuple(pieces), tuple(findings), torch, host.get(PIN))
+    return Inventory(tuple(pieces), tuple(findings), torch, host.get(PIN), picks, asked)
 
 
 def compilers(host: Host, inventory: Inventory) -> dict[str, Version]:
@@ -70,18 +111,19 @@ def from_settings(host: Host, scanner: Scanner) -> tuple[list[Piece], list[Findi
     pieces: list[Piece] = []
     findings = []
     for name in filter(host.get, SETTINGS):
-        found = [
-            piece for path in host.get_paths(name) for piece in _near(host, scanner, path, name)
-        ]
+        found = [piece for path in host.named(name) for piece in _near(host, scanner, path, name)]
         pieces += found
-        usable = [piece for piece in found if not piece.defect]
+        trust = Trust(host, host.named(name))
+        usable = [
+            p
+            for p in found
+            if p.defect in Defect.DAMAGE or (not p.defect and trust.covers(p.path, p.root))
+        ]
         if name == PIN:
             continue  # never set aside: the plan fails instead
         if not usable:
-            paths = host.get_paths(name)
-            why = "no CUDA toolkit is there" if paths else "that is not an absolute path"
-            findings.append(invalid_setting(host, name, why))
-        elif name in HOMES and not _is_root_of(host.environ[name], usable[0]):
+            findings.append(invalid_setting(host, name, "no CUDA toolkit is there"))
+        elif name in HOMES and not _is_root_of(host.absolute(host.environ[name]), usable[0]):
             why = "that is not the toolkit's own folder"
             findings.append(invalid_setting(host, name, why, meant=usable[0].root))
     return pieces, findings
@@ -99,7 +141,6 @@ def _near(host: Host, scanner: Scanner, path: str, origin: str) -> list[Piece]:
     if not os.path.exists(path):
         return []
     best: list[Piece] = []
-    inner = {"bin", "lib", "lib64", "nvvm", "libdevice", "x64", "x86_64", "include", "targets"}
     for root in files.ancestors(path, 4):
         name = os.path.basename(root)
         if name in ("cuda_nvcc", "nvidia"):
@@ -115,7 +156,7 @@ def _near(host: Host, scanner: Scanner, path: str, origin: str) -> list[Piece]:
             )
         if len({piece.kind for piece in found}) > len({piece.kind for piece in best}):
             best = found
-        if os.path.isdir(root) and name not in inner and not name.endswith(("-linux", "-gnu")):
+        if os.path.isdir(root) and not _is_inner(name):
             break
     return best
 
@@ -145,23 +186,36 @@ def _conda(host: Host, scanner: Scanner, prefix: str, origin: str) -> list[Piece
     return pieces
 
 
-def _on_loader_path(scanner: Scanner, folder: str) -> list[Piece]:
-    """A folder's libraries, and the rest of the toolkit where the folder is part of one."""
-    roots = files.ancestors(folder, 3)[1:]
+def _on_loader_path(scanner: Scanner, folder: str, origin: str) -> list[Piece]:
+    """A folder's libraries, and the rest of the toolkit where the folder is one of its own."""
+    roots = [root for root in files.ancestors(folder, 3)[1:] if _is_own_folder(root, folder)]
     root = next((root for root in roots if os.path.isdir(os.path.join(root, "nvvm"))), "")
     whole = scanner.scan(root, layouts.TOOLKIT, Origin.SYSTEM) if root else []
     here = [p for p in whole if files.same_file(os.path.dirname(p.path), folder)]
-    here = here or scanner.scan(folder, layouts.FOLDER, Origin.LOADER)
-    return [p._replace(origin=Origin.LOADER) for p in here if layouts.FILES[p.kind].library] + whole
+    here = here or scanner.scan(folder, layouts.FOLDER, origin)
+    return [p._replace(origin=origin) for p in here if layouts.FILES[p.kind].library] + whole
+
+
+def _is_own_folder(root: str, folder: str) -> bool:
+    return all(map(_is_inner, os.path.relpath(folder, root).split(os.sep)))
+
+
+def _is_inner(name: str) -> bool:
+    """Whether toolkits have a folder of this name inside them."""
+    return name in layouts.INNER_FOLDERS or name.endswith(("-linux", "-gnu"))
+
+
+def _named_by_modules(host: Host) -> list[str]:
+    """The roots in the variables of clusters' modules, and of NVIDIA's installer for Windows."""
+    starts = ("CUDA_PATH_V", "CUDA_ROOT", "CUDA_DIR", "EBROOTCUDA")
+    names = sorted(name for name in host.environ if name.upper().startswith(starts))
+    return [root for name in names for root in host.get_paths(name)]
 
 
 def _system_roots(host: Host) -> list[str]:
-    roots = []
-    for name in sorted(host.environ):
-        if name.upper().startswith(("CUDA_PATH_V", "CUDA_ROOT", "CUDA_DIR", "EBROOTCUDA")):
-            roots += host.get_paths(name)
-    for nvcc in host.which("nvcc"):
-        roots.append(os.path.dirname(os.path.dirname(os.path.realpath(nvcc))))
+    roots = _named_by_modules(host)
+    folders = (os.path.dirname(os.path.realpath(nvcc)) for nvcc in host.which("nvcc"))
+    roots += [os.path.dirname(folder) for folder in folders if os.path.basename(folder) == "bin"]
     bases = host.get_paths("PROGRAMFILES") if host.windows else [host.root]
     for pattern in layouts.WINDOWS_ROOTS if host.windows else layouts.LINUX_ROOTS:
         roots += [root for base in bases for root in files.expand(base, pattern)]

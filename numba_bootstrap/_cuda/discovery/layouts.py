@@ -113,6 +113,9 @@ HAND_COPY = Layout(
 DRIVER = Layout(folders={Kind.NVVM: ("",)}, names={Kind.NVVM: ("libnvidia-nvvm.so.4",)})
 TRITON = Layout(folders={Kind.LIBDEVICE: ("backends/nvidia/lib", "third_party/cuda/lib")})
 
+INNER_FOLDERS = (
+    "bin", "lib", "lib64", "nvvm", "libdevice", "x64", "x86_64", "arm64", "include", "targets",
+)  # fmt: skip
 LINUX_ROOTS = (
     "usr/local/cuda",
     "usr/local/cuda-*",

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import Iterator, Sequence
 
-from ..._core.files import same_file
+from ..._core.binaries import Defect
+from ..._core.files import lies_in, same_file
 from ..._core.host import Host
 from .kinds import HOMES, Kind, Origin
 from .layouts import FILES
@@ -19,11 +20,11 @@ def picks(host: Host, target: Target, pieces: Sequence[Piece]) -> dict[str, Piec
     """Stock Numba's piece of each kind."""
     found = {}
     for kind in FILES:
-        usable = [piece for piece in pieces if piece.kind == kind and not piece.defect]
+        usable = [piece for piece in pieces if piece.kind == kind and _would_take(piece)]
         if kind == Kind.NVJITLINK or (
             target.search == Search.PATHFINDER and kind in _LOADED_BY_PATHFINDER
         ):
-            places = _as_pathfinder(host, usable)
+            places = _as_pathfinder(host, usable, pieces)
         else:
             places = _as_numba(host, target, usable, pieces)
         there = next(filter(None, places), None) if usable else None
@@ -32,12 +33,25 @@ def picks(host: Host, target: Target, pieces: Sequence[Piece]) -> dict[str, Piec
     return found
 
 
-def _as_pathfinder(host: Host, usable: list[Piece]) -> Iterator[list[Piece]]:
+def _would_take(piece: Piece) -> bool:
+    """A search by name takes a damaged file too. Only the loader skips another processor's."""
+    if piece.defect == Defect.FOREIGN:
+        return piece.origin != Origin.LOADER
+    return not piece.defect or piece.defect in Defect.DAMAGE
+
+
+def _as_pathfinder(
+    host: Host, usable: list[Piece], pieces: Sequence[Piece]
+) -> Iterator[list[Piece]]:
     """What each place holds, in the order of cuda.pathfinder's search."""
     yield sorted(_of(usable, Origin.PIP), key=lambda piece: piece.version[:1], reverse=True)
     yield _in_conda(usable, host.get_paths("CONDA_PREFIX"))
-    for origin in (Origin.LOADER, *HOMES[::-1], Origin.SYSTEM):
-        yield _of(usable, origin)
+    yield _of(usable, Origin.LOADER)
+    for name in HOMES[::-1]:
+        yield _in_home(host, usable, name)
+    # Last, it looks beside the cudart that the loader gives.
+    roots = [p.root for p in pieces if p.kind == Kind.CUDART and p.origin == Origin.LOADER][:1]
+    yield [p for p in _of(usable, Origin.SYSTEM) if any(same_file(p.root, r) for r in roots)]
 
 
 def _as_numba(
@@ -51,17 +65,24 @@ def _as_numba(
         yield _of(usable, Origin.PIP)
     home = next((name for name in HOMES if name in host.environ), None)
     if home:
-        yield _of(usable, home)
+        yield _in_home(host, usable, home)
     else:
         default = host.system("/usr/local/cuda")
         yield [piece for piece in _of(usable, Origin.SYSTEM) if same_file(piece.root, default)]
     if not host.windows:  # there, ctypes does not search PATH
-        yield _of(usable, Origin.LOADER)
+        by_loader = _of(usable, Origin.LOADER)  # which it asks for the name without a version
+        yield [p for p in by_loader if os.path.exists(p.path.rpartition(".so")[0] + ".so")]
     yield [p for p in usable if p.kind == Kind.LIBDEVICE and p.root == host.system("/usr")]
 
 
 def _of(pieces: list[Piece], origin: str) -> list[Piece]:
     return [piece for piece in pieces if piece.origin == origin]
+
+
+def _in_home(host: Host, pieces: list[Piece], name: str) -> list[Piece]:
+    """Numba takes the variable as it stands: with its quotes, and without looking above it."""
+    home = host.absolute(host.environ[name]) if host.environ.get(name) else ""
+    return [piece for piece in _of(pieces, name) if lies_in(piece.path, home)]
 
 
 def _in_conda(pieces: list[Piece], prefixes: list[str]) -> list[Piece]:

@@ -60,7 +60,8 @@ def read(host: Host, folder: str, name: str, distribution: str) -> Target:
         host.get("NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY"),
         host.get("NUMBA_CUDA_ENABLE_PYNVJITLINK"),
     )
-    bindings = binding.is_used(host, folder)
+    nvvm = source["cudadrv/nvvm.py"]
+    bindings = bool(nvvm) and binding.is_used(host, folder)
     nvjitlink = bindings and "class _Linker" in source["cudadrv/driver.py"]
     return Target(
         name=name,
@@ -69,7 +70,7 @@ def read(host: Host, folder: str, name: str, distribution: str) -> Target:
         folder=folder,
         recognised=all(mark in source[file] for file, marks in _HOOKS.items() for mark in marks),
         search=search,
-        needs_nvrtc="def get_supported_ccs" not in source["cudadrv/nvvm.py"],
+        needs_nvrtc="class NVVM" in nvvm and "def get_supported_ccs" not in nvvm,
         uses_bindings=bindings,
         uses_nvjitlink=nvjitlink,
         own_linker=own_linker and not nvjitlink,

@@ -7,10 +7,11 @@ import re
 from bisect import bisect_left
 from typing import Mapping
 
-from ..._core import files, log
+from ..._core import binaries, files, log
 from ..._core.host import Host
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, dotted, numbers
+from ..releases import Release, is_listed
 from .kinds import Kind
 from .layouts import FILES, Layout
 
@@ -80,13 +81,17 @@ class Scanner:
             version = versions.get(owner, ()) if owner != kind else ()
             if not version and not defect:
                 listed = [(packages or {}).get(name, "") for name in layout.packages.get(owner, ())]
-                version = _version(kind, path, root, [numbers(v)[:2] for v in listed if v], paths)
+                packaged = [numbers(version)[:2] for version in listed if version]
+                hints = [versions.get(Kind.NVVM, ())] if not packages else []
+                if kind == Kind.NVRTC:
+                    hints.insert(0, _version_in_name(paths.get(Kind.BUILTINS, "")))
+                version = _version(kind, path, root, packaged, hints)
                 versions.setdefault(kind, version)
             pieces.append(Piece(kind, path, version, "", root, defect, files.identity(path)))
         return pieces
 
     def _find(self, root: str, layout: Layout, kind: str) -> list[tuple[str, str]]:
-        """The usable files of a kind in the first folder that has any; else the unusable ones."""
+        """The usable files of a kind in the first folder that has any, after the first bad one."""
         spec = FILES[kind]
         patterns = layout.names.get(kind, spec.windows if self._host.windows else spec.linux)
         unusable = []
@@ -100,13 +105,16 @@ class Scanner:
                 usable: dict[str, str] = {}
                 for path in (p for pattern in patterns for p in self._match(folder, pattern)):
                     real = files.followed(path)
-                    defect = "" if real in usable else files.defect(self._host, path, spec.library)
-                    if defect:
-                        unusable.append((path, defect))
-                    else:
+                    defect = (
+                        "" if real in usable else binaries.defect(self._host, path, spec.library)
+                    )
+                    if not defect:
                         usable.setdefault(real, path)
+                    elif not usable:
+                        unusable.append((path, defect))
+                unusable.sort(key=lambda file: file[1] not in binaries.Defect.DAMAGE)
                 if usable:
-                    return [(path, "") for path in usable.values()]
+                    return unusable[:1] + [(path, "") for path in usable.values()]
         return unusable[:1]
 
     def _match(self, folder: str, pattern: str) -> list[str]:
@@ -124,16 +132,17 @@ class Scanner:
 
 
 def _version(
-    kind: str, path: str, root: str, listed: list[Version], siblings: Mapping[str, str]
+    kind: str, path: str, root: str, listed: list[Version], hints: list[Version]
 ) -> Version:
-    """A piece's version, from the cheapest source that can be trusted."""
+    """A piece's version, from the cheapest file that can be trusted. A folder's name cannot be."""
     named = _version_in_name(path)
     if kind == Kind.NVVM:
         if os.path.basename(path) == "nvvm.dll" or len(listed) > 1:
             return _version_in_file(path)  # a copy, or one of two packages that share the file
         if os.path.basename(path).startswith("libnvidia-nvvm"):
             return ()  # the driver's, which only the driver can tell
-        return (listed[0] if listed else named or _version_of_root(root)) or _version_in_file(path)
+        version = listed[0] if listed else named or _version_of_root(root)
+        return version if is_listed(version) else _version_in_file(path) or version
     for version in listed:
         if not named or version[0] == named[0]:
             return version
@@ -141,8 +150,7 @@ def _version(
         return ()
     if len(named) == 2:
         return named
-    beside = _version_in_name(siblings.get(Kind.BUILTINS, "")) if kind == Kind.NVRTC else ()
-    hints = (beside, _version_of_root(root))
+    hints = [*hints, _version_of_root(root)]
     return next((hint for hint in hints if hint and named in ((), hint[:1])), named)
 
 
@@ -161,15 +169,10 @@ def _version_in_name(path: str) -> Version:
 
 
 def _version_of_root(root: str) -> Version:
-    """What NVIDIA's installer recorded: in version.json, or in the folder's name."""
+    """What NVIDIA's installer recorded."""
     record = files.read_text(root, "version.json")
-    if record:
-        match = re.search(r'"version"\s*:\s*"([0-9]+\.[0-9]+)', record)
-        if match:
-            return numbers(match.group(1))
-    name = os.path.basename(files.followed(root))
-    version = numbers(name)[:2] if name.startswith(("cuda-", "v")) else ()
-    return version if len(version) == 2 and 9 <= version[0] < 40 else ()
+    match = re.search(r'"version"\s*:\s*"([0-9]+\.[0-9]+)', record) if record else None
+    return numbers(match[1]) if match else ()
 
 
 def _version_in_file(path: str) -> Version:
@@ -183,3 +186,14 @@ def _version_in_file(path: str) -> Version:
     except (OSError, ValueError):
         return ()
     return numbers(text)[:2]
+
+
+def ask(host: Host, nvvm: str) -> Release:
+    """What a libNVVM can do: the PTX that it writes in a child, and the options that it holds."""
+    from ..._core import child
+    from . import empty_kernel
+
+    lines = child.lines(host, ["-S", empty_kernel.__file__, nvvm], seconds=10)
+    ptx = next((numbers(line) for line in lines if line.startswith(".version")), ())
+    names = re.findall(rb"-arch=compute_([0-9]{2,3})\0", files.read(nvvm))
+    return Release(ptx, frozenset(divmod(int(name), 10) for name in names))

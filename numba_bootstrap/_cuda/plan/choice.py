@@ -8,9 +8,10 @@ from typing import Mapping
 from ..._core import ranking
 from ..._core.value import NamedTuple
 from ..._core.versions import Version
+from ..discovery.gpus import Gpu
 from ..discovery.kinds import SETTINGS, Kind, Origin
 from ..discovery.toolkit import Piece
-from ..releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, ptx
+from ..releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, Release
 from . import companions
 from .facts import Facts, nearness
 
@@ -55,13 +56,17 @@ def choose(facts: Facts) -> Plan:
     linker = _linker(facts)
     pieces = {Kind.NVJITLINK: linker} if linker else {}
     nvjitlink = linker.version if linker else ()
-    stock = {} if facts.inventory.pin else facts.stock
+    stock = {} if facts.inventory.pin else facts.inventory.stock
     runtime = Kind.NVRTC if facts.target.needs_nvrtc else Kind.CUDART
-    kept = stock if {Kind.NVVM, Kind.LIBDEVICE, runtime} <= stock.keys() else {}
+    whole = all(
+        kind in stock and not stock[kind].defect for kind in (Kind.NVVM, Kind.LIBDEVICE, runtime)
+    )
+    kept = stock if whole else {}
 
     criteria = _criteria(facts, kept.get(Kind.NVVM), nvjitlink)
     by_file: dict[object, Piece] = {}
-    for piece in ranking.ranked(facts.pieces(Kind.NVVM, with_defects=True), criteria):
+    ranked = ranking.ranked(facts.pieces(Kind.NVVM, with_defects=True), criteria)
+    for piece in sorted(ranked, key=lambda piece: bool(piece.defect)):
         by_file.setdefault(piece.identity, piece)
     candidates = [
         piece
@@ -80,19 +85,45 @@ def choose(facts: Facts) -> Plan:
     return plan if facts.unfit(nvvm.version) else _fit_to_linker(facts, plan)
 
 
+def hangs_on_gpu(facts: Facts) -> bool:
+    """Whether some GPU would lead to another toolkit, so that it is worth asking which is here."""
+    kinds = (Kind.NVVM, Kind.NVRTC, Kind.NVJITLINK)
+    releases: set[Release] = set()
+    for kind in kinds:
+        rivals = {facts.release(p.version) for p in facts.pieces(kind) if p.origin != Origin.DRIVER}
+        if len({rival.capabilities for rival in rivals}) > 1:
+            releases |= rivals
+    # One GPU stands for all that every release treats alike.
+    samples = {
+        tuple((release.knows(gpu), gpu < release.oldest_gpu) for release in releases): gpu
+        for gpu in frozenset().union(*(release.capabilities for release in releases))
+    }
+    blind = choose(facts).pieces if samples else {}
+    for capability in samples.values():
+        pieces = choose(
+            facts._replace(driver=facts.driver._replace(gpus=(Gpu("", capability),)))
+        ).pieces
+        if any(pieces.get(kind) not in (None, blind.get(kind)) for kind in kinds):
+            return True
+    return False
+
+
 def _criteria(facts: Facts, stocks: Piece | None, nvjitlink: Version) -> ranking.Criteria[Piece]:
     """The order among libNVVMs."""
     whole = {piece.root for piece in facts.pieces(Kind.LIBDEVICE)}
     target, torch = facts.target, facts.inventory.torch
     series = torch or (target.bindings if target.uses_bindings else ())
+    known_driver = bool(facts.release(facts.driver.cuda).ptx) or not facts.driver.cuda
     loaded = facts.loaded.identity if facts.loaded else None
     return {
         "it is already loaded": lambda p: p.identity == loaded,
+        "it serves more of the GPUs": lambda p: facts.served(p.version),
         "no other fits as well": lambda p: _standing(facts, p, nvjitlink),
         "it is first in Numba's own order": lambda p: p == stocks,
         "your variable names it": lambda p: p.origin in SETTINGS,
         "a copy made by hand goes stale": lambda p: os.path.basename(p.path) != "nvvm.dll",
         "it has its libdevice": lambda p: p.root in whole,
+        "it is known to suit the driver": lambda p: known_driver or p.version <= facts.driver.cuda,
         "it knows the GPU": lambda p: facts.knows_gpus(p.version),
         "it matches torch or cuda-python": lambda p: p.version[:1] == series[:1],
         "it is nearest to this environment": nearness,
@@ -116,20 +147,24 @@ def _objection(facts: Facts, loser: Piece, nvjitlink: Version) -> str:
         loser.defect
         or facts.unfit(loser.version)
         or facts.refusal(loser.version, nvjitlink)
+        or next(iter(facts.dropped(loser.version)), "")
         or ("is a last resort" if loser.origin == Origin.DRIVER else "comes later in order")
     )
 
 
 def _linker(facts: Facts) -> Piece | None:
     """The nvJitLink that the target links with. With too old a one, it uses the driver's linker."""
-    if not facts.target.uses_nvjitlink or Kind.NVJITLINK not in facts.stock:
+    stocks, driver = facts.inventory.stock.get(Kind.NVJITLINK), facts.driver.cuda
+    if not facts.target.uses_nvjitlink or stocks is None:
         return None
-    driver = facts.driver.cuda
-
-    def unusable(piece: Piece) -> bool:
-        return bool(facts.unfit(piece.version)) or (bool(driver) and piece.version[:1] > driver[:1])
-
-    linker = min([facts.stock[Kind.NVJITLINK], *facts.pieces(Kind.NVJITLINK)], key=unusable)
+    criteria: ranking.Criteria[Piece] = {
+        "the driver loads its code": lambda p: not driver or p.version[:1] <= driver[:1],
+        "it serves more of the GPUs": lambda p: facts.served(p.version),
+        "it is first in Numba's own order": lambda p: p == stocks,
+    }
+    linker = ranking.best(facts.pieces(Kind.NVJITLINK), criteria)
+    if linker is None:
+        return None
     recent = linker.version >= FIRST_NVJITLINK_FOR_NUMBA_CUDA[: len(linker.version)]
     return linker if recent else None
 
@@ -159,4 +194,4 @@ def _fit_to_linker(facts: Facts, plan: Plan) -> Plan:
     lower = any(version > limit and facts.refusal(version, plan.nvjitlink) for version in writers)
     # The driver's libNVVM comes from another branch than nvJitLink, which refuses its LTO-IR.
     lto = not (plan.nvjitlink and (refused or nvvm.origin == Origin.DRIVER))
-    return plan._replace(ptx_limit=ptx(limit) if lower else (), lto=lto)
+    return plan._replace(ptx_limit=facts.release(limit).ptx if lower else (), lto=lto)

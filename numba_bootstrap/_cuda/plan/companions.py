@@ -33,7 +33,8 @@ def _allowed(facts: Facts, piece: Piece, anchor: Piece) -> bool:
     if piece.kind == Kind.BUILTINS:
         return os.path.dirname(piece.path) == os.path.dirname(anchor.path)
     if piece.kind == Kind.NVRTC:
-        return not facts.unfit(piece.version)
+        most = max(facts.served(other.version) for other in facts.pieces(Kind.NVRTC))
+        return not facts.unfit(piece.version) and facts.served(piece.version) == most
     return not (facts.strict and piece.origin == Origin.TRITON)
 
 

@@ -2,7 +2,8 @@
 
 from ..._core.faults import NO_GPU
 from ..._core.findings import Fault, Finding, Level
-from ..discovery.driver import DriverFile, Machine
+from ..discovery.driver import DriverFile
+from ..discovery.gpus import Machine
 
 _UPDATE_WINDOWS = "update NVIDIA's driver in Windows; never install a Linux driver inside WSL"
 _REBOOT = "reboot, or reload the nvidia kernel modules"
@@ -86,9 +87,18 @@ def failed_init(machine: Machine, result: int) -> Finding:
     if fault is None:
         fault = BAD_STATE._replace(cause="The driver refused.", cure="check `nvidia-smi`")
     elif fault is NO_DEVICE and machine.visible_devices is not None:
-        cause = f"CUDA_VISIBLE_DEVICES={machine.visible_devices!r} hides every GPU."
-        fault = fault._replace(cause=cause, cure="unset CUDA_VISIBLE_DEVICES")
+        fault = _hidden(machine)
     elif fault in (NO_DEVICE, MISMATCH, BAD_STATE) and machine.wsl:
         cure = f"run `wsl --update` and `wsl --shutdown`; then {_UPDATE_WINDOWS}"
         fault = fault._replace(cure=cure)
-    return fault.seen(f"cuInit gives {result}. {fault.cause}")
+    return fault.seen(f"{fault.cause.rstrip('.')} (cuInit gives {result}).")
+
+
+def none_listed(machine: Machine) -> Finding:
+    """The driver has not been started, but NVML leaves this process no GPU."""
+    return NO_DEVICE.seen() if machine.visible_devices is None else _hidden(machine).seen()
+
+
+def _hidden(machine: Machine) -> Fault:
+    cause = f"CUDA_VISIBLE_DEVICES={machine.visible_devices!r} hides every GPU."
+    return NO_DEVICE._replace(cause=cause, cure="unset CUDA_VISIBLE_DEVICES")

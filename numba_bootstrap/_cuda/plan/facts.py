@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Mapping
-
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, dotted
-from ..discovery.driver import Driver, Gpu, Machine
+from ..discovery.gpus import Driver, Gpu, Machine
 from ..discovery.inventory import Inventory
 from ..discovery.kinds import PIN, Kind, Origin
 from ..discovery.target import Target
 from ..discovery.toolkit import Piece
-from ..releases import FIRST_NUMBA_FOR_CUDA_12, knows_gpu, oldest_gpu, ptx
+from ..releases import FIRST_NUMBA_FOR_CUDA_12, Release, listed
 
 
 def nearness(piece: Piece) -> int:
@@ -24,7 +22,6 @@ class Facts(NamedTuple):
 
     target: Target
     inventory: Inventory
-    stock: Mapping[str, Piece] = {}  # what Numba would take by itself
     driver: Driver = Driver()
     machine: Machine = Machine()
     loaded: Piece | None = None  # a libNVVM that Numba already holds
@@ -39,16 +36,28 @@ class Facts(NamedTuple):
     def pieces(self, kind: str, with_defects: bool = False) -> list[Piece]:
         """The candidates of one kind. A pin excludes all others, except the process's linker."""
         return [
-            piece._replace(version=self.driver.cuda) if piece.origin == Origin.DRIVER else piece
+            piece
             for piece in self.inventory.pieces
             if piece.kind == kind
             and (with_defects or not piece.defect)
             and (piece.origin == PIN or not self.inventory.pin or kind == Kind.NVJITLINK)
         ]
 
+    def release(self, cuda: Version) -> Release:
+        """What a CUDA version can do, by our tables or by its own word."""
+        return self.inventory.asked.get(cuda) or listed(cuda)
+
+    def dropped(self, cuda: Version) -> list[str]:
+        """For each GPU that this CUDA version cannot serve, the reason."""
+        return list(filter(None, (self._cannot_serve(cuda, gpu) for gpu in self.driver.gpus)))
+
+    def served(self, cuda: Version) -> int:
+        """How many of the GPUs this CUDA version serves."""
+        return len(self.driver.gpus) - len(self.dropped(cuda))
+
     def knows_gpus(self, cuda: Version) -> bool:
         """Whether this CUDA version knows every GPU by name."""
-        return all(knows_gpu(cuda, gpu.capability) for gpu in self.driver.gpus)
+        return all(self.release(cuda).knows(gpu.capability) for gpu in self.driver.gpus)
 
     def unfit(self, cuda: Version) -> str:
         """Why this CUDA version cannot serve this Numba or any of the GPUs; else empty."""
@@ -57,15 +66,15 @@ class Facts(NamedTuple):
         if cuda[0] >= 12 and () < self.target.numba < FIRST_NUMBA_FOR_CUDA_12:
             needed, found = dotted(FIRST_NUMBA_FOR_CUDA_12), dotted(self.target.numba)
             return f"needs Numba {needed} or later, and this is {found} (IR version 1.6, not 2.0)"
-        reasons = [self._cannot_serve(cuda, gpu) for gpu in self.driver.gpus]
-        return reasons[0] if reasons and all(reasons) else ""
+        return "" if self.served(cuda) else next(iter(self.dropped(cuda)), "")
 
     def _cannot_serve(self, cuda: Version, gpu: Gpu) -> str:
+        oldest = self.release(cuda).oldest_gpu
         named = f"the {gpu.name} (compute capability {dotted(gpu.capability)})"
-        if gpu.capability < oldest_gpu(cuda):
-            return f"cannot compile for {named}: it starts at {dotted(oldest_gpu(cuda))}"
+        if gpu.capability < oldest:
+            return f"cannot compile for {named}: it starts at {dotted(oldest)}"
         # The driver's linker takes PTX for an older GPU; nvJitLink has to know this one.
-        if self.target.uses_nvjitlink and not knows_gpu(cuda, gpu.capability):
+        if self.target.uses_nvjitlink and not self.release(cuda).knows(gpu.capability):
             return f"is older than {named}, and cannot compile for it"
         return ""
 
@@ -78,11 +87,10 @@ class Facts(NamedTuple):
             return f"writes LTO-IR that is too old for nvJitLink {dotted(nvjitlink)}"
         if nvjitlink and cuda[: len(nvjitlink)] > nvjitlink:
             return f"is newer than nvJitLink {dotted(nvjitlink)}, which refuses its output"
-        if nvjitlink or ptx(cuda) <= ptx(driver):
+        written, accepted = self.release(cuda).ptx, self.release(driver).ptx
+        if nvjitlink or not accepted or written <= accepted:
             return ""
         if self.target.own_linker and cuda[0] == driver[0]:
             return ""
-        return (
-            f"writes PTX {dotted(ptx(cuda))}, "
-            f"but {self.driver_name} accepts at most {dotted(ptx(driver))}"
-        )
+        limit = f"{self.driver_name} accepts at most {dotted(accepted)}"
+        return f"writes PTX {dotted(written)}, but {limit}"

@@ -18,7 +18,9 @@ LIBNVVM_UNFIT = Fault("libnvvm-unfit", mender=Mender.FIX,
     cure="install a toolkit that suits the GPU and Numba",
     errors=("-arch=compute_... is an unsupported option", "unsupported option -arch=compute_",
             "GPU compute capability ... is not supported",
-            "IR version 1.6 incompatible with current version 2.0"))  # fmt: skip
+            "IR version 1.6 incompatible with current version 2.0",
+            "CUDA_ERROR_NO_BINARY_FOR_GPU", "nvJitLinkError: ERROR_UNRECOGNIZED_OPTION",
+            "invalid value for --gpu-architecture"))  # fmt: skip
 LIBNVVM_REFUSED = Fault("libnvvm-refused", mender=Mender.FIX,
     cause="libNVVM is newer than the linker, and strict mode refuses the last resorts.",
     cure="install an older libNVVM")  # fmt: skip

@@ -21,7 +21,8 @@ _PACKAGES = {
 def release(facts: Facts, nvjitlink: Version) -> Version:
     """The CUDA release to install; empty where none can serve this driver, GPU and Numba."""
     target, torch = facts.target, facts.inventory.torch
-    nvjitlink = () if facts.unfit(nvjitlink) else nvjitlink  # an unfit one is to be replaced too
+    if facts.unfit(nvjitlink) or facts.dropped(nvjitlink):
+        nvjitlink = ()  # it is to be replaced too
     fitting = [
         version
         for version in PUBLISHED
@@ -33,6 +34,7 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
     installed = [p.version for p in facts.inventory.pieces if p.origin in Origin.ENVIRONMENT]
     bounded = bool(facts.driver.cuda or torch)
     criteria: ranking.Criteria[Version] = {
+        "it serves more of the GPUs": facts.served,
         "it knows the GPU": facts.knows_gpus,
         "it suits torch": lambda v: v[:1] == torch[:1] and v <= torch,
         "it suits cuda-python": lambda v: target.uses_bindings and v[:1] == target.bindings[:1],
@@ -53,7 +55,7 @@ def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
     here = {
         piece.kind
         for piece in facts.inventory.pieces
-        if piece.version[:1] == version[:1] and not facts.unfit(piece.version)
+        if piece.version[:1] == version[:1] and facts.served(piece.version) >= facts.served(version)
     }
     install = pieces(facts, version, [Kind.NVVM, *(kind for kind in kinds if kind not in here)])
     other_series = facts.target.uses_bindings and facts.target.bindings[:1] > version[:1]

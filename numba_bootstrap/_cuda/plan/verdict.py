@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ..._core.faults import LAST_RESORT, too_late
+from ..._core.binaries import Defect
+from ..._core.faults import DAMAGED_FILE, LAST_RESORT, too_late
 from ..._core.findings import Fault, Finding, Install, Level
 from ..._core.versions import dotted
-from ..discovery.kinds import PIN, Kind, Origin
+from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
 from ..discovery.target import BUILT_IN, Target
 from ..releases import PUBLISHED
 from . import faults, remedy
@@ -18,12 +19,33 @@ from .facts import Facts
 
 def judge(facts: Facts, plan: Plan) -> list[Finding]:
     """Everything that is wrong with the plan, the worst first."""
-    findings = [*_compiler(facts, plan), *_companions(facts, plan)]
+    findings = [*_compiler(facts, plan), *_companions(facts, plan), *damage(facts)]
     if facts.loaded:
         best = choose(facts._replace(loaded=None)).pieces.get(Kind.NVVM)
         if best is not None and best.identity != facts.loaded.identity:
-            findings.append(too_late(f"libNVVM was loaded from {facts.loaded.path}"))
+            late = too_late(f"libNVVM was loaded from {facts.loaded.path}")
+            if not facts.unfit(best.version) and not facts.refusal(best.version, plan.nvjitlink):
+                # What an install would bring is here already.
+                findings = [
+                    f._replace(fix=late.fix, install=None) if f.level != Level.NOTE else f
+                    for f in findings
+                ]
+            findings.append(late)
     return sorted(findings, key=lambda finding: Level.WORST_FIRST.index(finding.level))
+
+
+def damage(facts: Facts) -> list[Finding]:
+    """The damaged files that Numba would have taken, or that the user's variable leads to."""
+    needed = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC)
+    stock = [
+        p for p in facts.inventory.stock.values() if p.kind in needed or facts.target.uses_nvjitlink
+    ]
+    named = [p for p in facts.inventory.pieces if p.origin in SETTINGS and p.kind in needed[:2]]
+    damaged = {p.identity: p for p in (*stock, *named) if p.defect in Defect.DAMAGE}
+    return [
+        DAMAGED_FILE.seen(f"{p.path} {p.defect}, and is passed over.", fix="reinstall that toolkit")
+        for p in damaged.values()
+    ]
 
 
 def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
@@ -73,6 +95,9 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
     elif libdevice.origin == Origin.TRITON:
         text = "No libdevice is installed. Using triton's, which NVIDIA does not support."
         yield cured(LAST_RESORT, text, libdevice.where)
+    for why in () if unfit else facts.dropped(nvvm.version)[:1]:
+        finding = cured(faults.LIBNVVM_UNFIT, f"{nvvm.name} {why}.", nvvm.where)
+        yield finding._replace(level=Level.WARNING)  # kernels run on the other GPUs
 
 
 def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from ..._core.findings import Fault, Mender
 from ..._core.value import Original
 from ..attachment import Cuda
 from ..discovery.kinds import Kind
-from ..releases import knows_gpu, oldest_gpu
+from ..releases import Release
 
 DEFAULT_DROPPED = Fault("architectures", mender=Mender.IMPORT,
     cause="CUDA 13 has dropped Numba's default architecture.",
@@ -22,15 +22,19 @@ DEFAULT_DROPPED = Fault("architectures", mender=Mender.IMPORT,
 def apply(cuda: Cuda) -> None:
     """Keep to what the chosen libNVVM can compile."""
 
+    def release() -> Release:
+        decision = cuda.decision()
+        return decision.facts.release(decision.plan.version(Kind.NVVM)) if decision else Release()
+
     def get_supported_ccs(original: Original) -> Any:
-        nvvm, listed = cuda.plan().version(Kind.NVVM), original()
-        kept = [cc for cc in listed if not nvvm or knows_gpu(nvvm, cc)]
-        return type(listed)(kept)
+        nvvm, listed = release(), original()
+        # One that is too old stays: libNVVM's own error is then explained.
+        return type(listed)(cc for cc in listed if cc < nvvm.oldest_gpu or nvvm.knows(cc))
 
     def get_asm_str(original: Original, library: Any, cc: Any = None) -> Any:
         # `compile_ptx` with no `cc` asks for Numba's default, which CUDA 13 has dropped.
         if cc == sys.modules["numba.core.config"].CUDA_DEFAULT_PTX_CC:
-            cc = max(cc, oldest_gpu(cuda.plan().version(Kind.NVVM)))
+            cc = max(cc, release().oldest_gpu)
         return original(library, cc)
 
     if cuda.target.needs_nvrtc:  # those versions ask NVRTC for their default too

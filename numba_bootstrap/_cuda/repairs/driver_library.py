@@ -27,7 +27,7 @@ _MODULE = "numba.cuda.cudadrv.driver"
 
 def apply(cuda: Cuda) -> None:
     """Have Numba, and everything after it, load the real driver by its absolute path."""
-    session, path = cuda.session, cuda.driver.path
+    session = cuda.session
     config = sys.modules["numba.core.config"]
     if config.DISABLE_CUDA or cuda.host.get(driver.SETTING) == "0":
         return
@@ -35,17 +35,23 @@ def apply(cuda: Cuda) -> None:
         return  # assigned in code, or in .numba_config.yaml
     lent = Patches()
 
+    def settled() -> str:
+        cuda.driver = driver.settled(cuda.host, cuda.driver, cuda.target.uses_bindings)
+        return cuda.driver.path
+
     def before(module: ModuleType) -> None:
         # The module opens the driver while it executes, before it can be patched.
+        path = settled()
         lent.set(config, "CUDA_DRIVER", path)
         if path:
             _load(path)  # cuda-python, cudart and torch ask by name, and get the one loaded first
 
     def locate(original: Original) -> Any:
-        return ctypes.CDLL, [path]
+        return (ctypes.CDLL, [cuda.driver.path]) if cuda.driver.path else original()
 
     def after(module: ModuleType) -> None:
-        state, library = vars(module.driver), _load(path)
+        path = settled()
+        state, library = vars(module.driver), _load(path) if path else None
         first = loader.loaded(cuda.host, "libcuda.so.1", "nvcuda.dll")
         held = state.get("lib")
         if library is None:
@@ -63,9 +69,8 @@ def apply(cuda: Cuda) -> None:
 
     session.before(_MODULE, before)
     session.hook.watch(_MODULE, "finally", lambda module: lent.undo())
-    if path:
-        session.wrap(_MODULE, "locate_driver_and_loader", locate)
-        session.after(_MODULE, after)
+    session.wrap(_MODULE, "locate_driver_and_loader", locate)
+    session.after(_MODULE, after)
 
 
 def _load(path: str) -> ctypes.CDLL | None:

@@ -6,51 +6,78 @@ why, the failure is raised again as Numba's own type, with the cause and the cur
 
 from __future__ import annotations
 
-import re
 import sys
+from functools import partial
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from ..._core.faults import LAST_RESORT
-from ..._core.findings import Finding
+from ..._core.findings import Finding, Level
 from ..._core.host import Host
 from ..._core.value import Original
 from ..attachment import Cuda
 from ..discovery import driver as discovery
+from ..discovery import gpus
+from ..discovery.kinds import Kind
 from ..plan import driver_faults, faults
+from .library_search import NOT_FOUND
+from .ptx_version import LTO_REFUSED, PTX_TOO_NEW
+from .runtime_version import NO_RUNTIME
 
-# Where a toolkit's fault comes to light. None of these is on the path of a launch.
-_SITES = {
-    "numba.cuda.cuda_paths": ("get_cuda_paths",),
-    "numba.cuda.cudadrv.nvvm": ("NVVM.__new__", "NVVM.__init__", "LibDevice.__init__"),
-    "numba.cuda.cudadrv.nvrtc": ("get_supported_ccs", "_get_nvrtc_version"),
-    "numba.cuda.cudadrv.driver": ("Context.create_module_image",),
-    "numba.cuda.codegen": ("CUDACodeLibrary.get_asm_str", "CUDACodeLibrary.get_cubin"),
+# Where a fault comes to light. None of these is on the path of a launch.
+# These run nothing of the user's, so the plan's fault explains any error in them.
+_LOADS = {
+    "cuda_paths": ("get_cuda_paths",),
+    "cudadrv.nvvm": ("NVVM.__new__", "NVVM.__init__", "LibDevice.__init__"),
+    "cudadrv.nvrtc": ("get_supported_ccs", "_get_nvrtc_version"),
 }
-# Failures that a last resort may be to blame for.
-_LAST_RESORT_FAILED = r"(?i)unsupported.ptx|requires ptx|\.version|outdated|libnvidia-nvvm"
+# These compile and link the user's code, so a fault explains only the errors that it is known by.
+_COMPILES = {
+    "cudadrv.driver": ("Context.create_module_image",),
+    "codegen": ("CUDACodeLibrary.get_asm_str", "CUDACodeLibrary.get_cubin"),
+}
+_KNOWN_BY = {
+    faults.LIBNVVM_MISSING: (NOT_FOUND, NO_RUNTIME),
+    faults.LIBDEVICE_MISSING: (NOT_FOUND,),
+    faults.PARTIAL_TOOLKIT: (NOT_FOUND, faults.PARTIAL_TOOLKIT),
+    faults.LIBNVVM_UNFIT: (faults.LIBNVVM_UNFIT, NO_RUNTIME, PTX_TOO_NEW, LTO_REFUSED),
+    faults.LIBNVVM_REFUSED: (PTX_TOO_NEW, LTO_REFUSED),
+    faults.NVJITLINK_TOO_NEW: (faults.NVJITLINK_TOO_NEW, faults.LIBNVVM_UNFIT),
+    LAST_RESORT: (PTX_TOO_NEW, LTO_REFUSED),
+}
+
+
+def _explains(finding: Finding, error: Exception) -> bool:
+    text = f"{type(error).__name__}: {error}"
+    kinds = (kind for fault, kinds in _KNOWN_BY.items() if finding.is_a(fault) for kind in kinds)
+    return finding.level != Level.NOTE and any(kind.search(text) for kind in kinds)
 
 
 def apply(cuda: Cuda) -> None:
     """Explain failures of the toolkit and of the driver, and keep `is_available` from raising."""
     session = cuda.session
 
-    def cause_of(error: Exception) -> Finding | None:
-        decision = cuda.decision()
-        if decision is None or decision.fault:
-            return decision.fault if decision else None
-        resorts = (finding for finding in decision.findings if finding.is_a(LAST_RESORT))
-        return next(resorts, None) if re.search(_LAST_RESORT_FAILED, str(error)) else None
+    def cause_of(error: Exception, loading: bool) -> Finding | None:
+        decision = cuda.informed()
+        findings = decision.findings if decision else []
+        if loading:
+            causes = (f for f in findings if f.level == Level.FAULT or f.is_a(LAST_RESORT))
+        else:
+            causes = (finding for finding in findings if _explains(finding, error))
+        return next(causes, None)
 
-    def explain(original: Original, *args: Any, **kwargs: Any) -> Any:
+    def explain(loading: bool, original: Original, /, *args: Any, **kwargs: Any) -> Any:
         try:
             return original(*args, **kwargs)
         except Exception as error:
             errors = _errors()
-            known = isinstance(error, errors.CudaSupportError) or hasattr(error, "explained")
-            cause = None if known else cause_of(error)
+            if isinstance(error, errors.CudaSupportError) or hasattr(error, "explained"):
+                raise
+            cause = session.guard(cause_of, error, loading)
             if cause is None:
                 raise
+            cuda.look_again()
             explained = errors.NvvmSupportError(str(cause))
             explained.explained = True
             raise explained from error
@@ -60,23 +87,27 @@ def apply(cuda: Cuda) -> None:
             if not original():
                 return False
             sys.modules["numba.cuda.cudadrv.nvvm"].LibDevice()
+            if cuda.target.needs_nvrtc and Kind.NVRTC not in cuda.plan().pieces:
+                import_module("numba.cuda.cudadrv.nvrtc").get_supported_ccs()
         except Exception:
             return False
-        decision = cuda.decision()
+        # Whatever we took for missing, Numba has just found.
+        decision = cuda.informed(with_nvml=False)
         fault = decision.fault if decision else None
-        # What we took for missing, Numba has just found.
-        return fault is None or fault.is_a(faults.LIBNVVM_MISSING, faults.LIBDEVICE_MISSING)
+        misfits = (faults.LIBNVVM_UNFIT, faults.LIBNVVM_REFUSED, faults.NVJITLINK_TOO_NEW)
+        return fault is None or not fault.is_a(*misfits)
 
     def explain_import(module: ModuleType) -> None:
         error = sys.exc_info()[1]
-        cause = session.guard(_too_old_for_numba, cuda, error) if error else None
+        cause = session.guard(_too_old_for_numba, cuda, error)
         if cause:
             raise ImportError(str(cause)) from error
 
-    session.hook.watch("numba.cuda", "finally", explain_import)
-    for name, sites in _SITES.items():
-        for site in sites:
-            session.wrap(name, site, explain)
+    session.hook.watch("numba.cuda", "failed", explain_import)
+    for sites in (_LOADS, _COMPILES):
+        for name, functions in sites.items():
+            for function in functions:
+                session.wrap(f"numba.cuda.{name}", function, partial(explain, sites is _LOADS))
     session.wrap("numba.cuda.device_init", "is_available", is_available)
     _explain_driver(cuda)
 
@@ -98,10 +129,10 @@ def _explain_driver(cuda: Cuda) -> None:
         try:
             original(self)
         except _errors().CudaSupportError as error:
-            code = int(getattr(error.__context__, "code", 0))
-            if not code:
+            if type(error.__context__).__name__ != "CudaAPIError":  # it may be the caller's own
                 raise
-            cause = driver_faults.failed_init(discovery.machine(Host.current()), code)
+            code = int(error.__context__.code)
+            cause = driver_faults.failed_init(gpus.machine(Host.current()), code)
             self.initialization_error += f"\n{cause}"
             message = f"Error at driver init: {self.initialization_error}"
             raise _errors().CudaSupportError(message) from error
@@ -115,7 +146,7 @@ def _explain_driver(cuda: Cuda) -> None:
     def explain_absence(module: ModuleType) -> None:
         message = vars(module.driver).get("initialization_error") or ""
         if driver_faults.DRIVER_MISSING.search(message) and cuda.host.get(discovery.SETTING) != "0":
-            cause = driver_faults.missing_driver(discovery.machine(cuda.host), cuda.driver)
+            cause = driver_faults.missing_driver(gpus.machine(cuda.host), cuda.driver)
             message = f"{message.strip().splitlines()[0]}\n{cause}"
             cuda.session.patches.set(module.driver, "initialization_error", message)
 

@@ -44,6 +44,9 @@ def apply(cuda: Cuda) -> None:
         piece = decision.plan.pieces.get(kind)
         if piece is None and decision.facts.inventory.pin and kind != Kind.NVJITLINK:
             raise OSError(f"the toolkit that {PIN} names has no {kind}")
+        stocks = decision.plan.stock.get(kind)
+        if piece is None and stocks and stocks.defect:  # loading it would crash
+            raise OSError(f"{stocks.path} {stocks.defect}")
         if piece is not None and kind == Kind.NVVM:
             session.mended(NOT_FOUND, "Numba's libraries come from the chosen toolkit")
         return piece

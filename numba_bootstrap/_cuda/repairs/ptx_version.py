@@ -15,7 +15,8 @@ PTX_TOO_NEW = Fault("ptx-version", mender=Mender.IMPORT,
     cause="libNVVM writes newer PTX than the driver accepts.",
     cure="takes a libNVVM that fits; as a last resort, relabels the PTX",
     errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
-            "Unsupported .version ...; current version is '...'"))  # fmt: skip
+            "Unsupported .version ...; current version is '...'", "requires PTX ISA .version"),
+)  # fmt: skip
 NEEDS_ASSEMBLER = Fault("assembler", mender=Mender.IMPORT,
     cause="libNVVM is newer than the driver, within its major version.",
     cure="has a new enough nvJitLink turn the PTX into machine code")  # fmt: skip

@@ -1,7 +1,8 @@
 /* A stand-in for NVIDIA's driver and NVML. It runs no kernel; it answers, checks PTX and logs.
  *
  * -DCUDA=13000 -DPTX=90 -DMAJOR=8 -DMINOR=6 -DNAME='"..."' describe it. -DINIT=N is cuInit's
- * result (-1 crashes, -2 hangs). -DV2 adds the two symbols that came with driver 580.
+ * result (-1 crashes, -2 hangs), and -DNVML=N does the same to NVML. -DV2 adds the two symbols that
+ * came with driver 580. -DSECOND=70 adds a GPU of that compute capability.
  */
 #define _GNU_SOURCE
 #include <stdio.h>
@@ -30,14 +31,21 @@ static void note(const char *what)
     }
 }
 
+static void misbehave(int how)
+{
+    if (how == -1)
+        *(volatile int *)1 = 0;
+#ifndef _WIN32
+    while (how == -2)
+        sleep(1);
+#endif
+}
+
 API cuInit(unsigned flags)
 {
     note("cuInit");
-    if (INIT == -1)
-        *(volatile int *)1 = 0;
+    misbehave(INIT);
 #ifndef _WIN32
-    while (INIT == -2)
-        sleep(1);
     if (started && started != getpid())
         return 3;
     started = getpid();
@@ -53,17 +61,21 @@ static int ready(void)
     if (started != getpid())
         return 3;
 #endif
-    return 0;
+    return started ? 0 : 3;
 }
 
 API cuDriverGetVersion(int *version) { *version = CUDA; return 0; }
-API cuDeviceGetCount(int *count) { *count = 1; return ready(); }
+#define COUNT (SECOND ? 2 : 1)
+#define CAPABILITY(index) ((index) ? SECOND : 10 * MAJOR + MINOR)
+API cuDeviceGetCount(int *count) { *count = COUNT; return INIT ? INIT : ready(); }
 API cuDeviceGet(int *device, int index) { *device = index; return 0; }
 API cuDeviceGetName(char *name, int size, int device) { strncpy(name, NAME, size); return 0; }
 API cuDeviceGetUuid(char *uuid, int device) { memset(uuid, 7, 16); return 0; }
 API cuDeviceGetAttribute(int *value, int which, int device)
 {
-    *value = which == 75 ? MAJOR : which == 76 ? MINOR : which == 16 ? 20 /* multiprocessors */ : 1;
+    int capability = CAPABILITY(device), multiprocessors = 20;
+    *value = which == 75 ? capability / 10 : which == 76 ? capability % 10
+           : which == 16 ? multiprocessors : 1;
     return 0;
 }
 API cuDevicePrimaryCtxRetain(void **out, int device) { *out = &context; return ready(); }
@@ -111,6 +123,7 @@ API cuLinkAddData(void *state, int kind, const char *data)
     return 222;
 }
 
+API cuLinkAddFile(void) { return 301; } /* file not found */
 API cuLinkComplete(void *state, void **image, size_t *size) { *image = "linked"; *size = 7; return 0; }
 static int load(void **module, const char *image)
 {
@@ -149,15 +162,26 @@ API cuGetProcAddress(const char *name, void **function)
 }
 API cuGetProcAddress_v2(const char *name, void **function) { return cuGetProcAddress(name, function); }
 
-NOTHING(nvmlInit_v2) NOTHING(nvmlShutdown)
-API nvmlDeviceGetCount_v2(unsigned *count) { *count = 1; return 0; }
-API nvmlDeviceGetHandleByIndex_v2(unsigned index, void **gpu) { *gpu = &context; return 0; }
+NOTHING(nvmlShutdown)
+API nvmlInit_v2(void)
+{
+    const char *path = getenv("STANDIN_NVML_LOG");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (file) {
+        fputs("nvmlInit\n", file);
+        fclose(file);
+    }
+    misbehave(NVML);
+    return 0;
+}
+API nvmlDeviceGetCount_v2(unsigned *count) { *count = COUNT; return 0; }
+API nvmlDeviceGetHandleByIndex_v2(unsigned index, void **gpu) { *gpu = (void *)(size_t)index; return 0; }
 API nvmlDeviceGetName(void *gpu, char *name, unsigned size) { strncpy(name, NAME, size); return 0; }
 API nvmlDeviceGetUUID(void *gpu, char *uuid, unsigned size) { strcpy(uuid, "GPU-0707"); return 0; }
 API nvmlSystemGetDriverVersion(char *text, unsigned size) { strcpy(text, RELEASE); return 0; }
 API nvmlDeviceGetCudaComputeCapability(void *gpu, int *major, int *minor)
 {
-    *major = MAJOR;
-    *minor = MINOR;
+    *major = CAPABILITY(gpu) / 10;
+    *minor = CAPABILITY(gpu) % 10;
     return 0;
 }

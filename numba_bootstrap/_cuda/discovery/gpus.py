@@ -1,0 +1,138 @@
+"""What the driver tells of itself and of the GPUs, without our ever starting it."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import threading
+from typing import Any
+
+from ..._core import binaries, loader, log
+from ..._core.host import Host
+from ..._core.value import NamedTuple
+from ..._core.versions import Version, numbers
+from .. import has_device
+
+_MAJOR, _MINOR = 75, 76  # the attributes of a compute capability
+_listings: dict[str, list[str]] = {}  # each NVML is asked once in a process
+_asking = threading.Lock()
+
+
+class Gpu(NamedTuple):
+    """One GPU."""
+
+    name: str
+    capability: Version
+    uuid: str = ""
+
+
+class Driver(NamedTuple):
+    """A driver's CUDA version and release and, once `counted`, the GPUs that we may use."""
+
+    path: str = ""
+    cuda: Version = ()
+    release: str = ""
+    gpus: tuple[Gpu, ...] = ()
+    error: str = ""
+    counted: bool = False
+
+
+class Machine(NamedTuple):
+    """What the cure of a fault depends on."""
+
+    windows: bool = False
+    wsl: bool = False
+    has_device: bool = False
+    visible_devices: str | None = None
+
+
+def machine(host: Host) -> Machine:
+    """Read those facts."""
+    visible_devices = host.environ.get("CUDA_VISIBLE_DEVICES")
+    return Machine(host.windows, host.wsl, has_device(host), visible_devices)
+
+
+def from_json(fields: list[Any]) -> Driver:
+    """An answer that has come from a child process."""
+    path, cuda, release, gpus, *rest = fields
+    devices = tuple(Gpu(name, tuple(capability), uuid) for name, capability, uuid in gpus)
+    return Driver(path, tuple(cuda), release, devices, *rest)
+
+
+def ask(path: str) -> Driver:
+    """Load the driver, as Numba does anyway. If it has been started, it lists the GPUs too."""
+    if not path:
+        return Driver()
+    version, count = ctypes.c_int(), ctypes.c_int()
+    try:
+        library = ctypes.CDLL(path)
+        library.cuDriverGetVersion(ctypes.byref(version))
+        started = library.cuDeviceGetCount(ctypes.byref(count)) == 0
+        gpus = tuple(_device(library, index) for index in range(count.value if started else 0))
+    except (OSError, AttributeError) as error:
+        return Driver(path, error=str(error))
+    cuda = (version.value // 1000, version.value % 1000 // 10) if version.value else ()
+    named = os.path.basename(os.path.realpath(path)).partition(".so.")[2]
+    return Driver(path, cuda, named if numbers(named) > (99,) else "", gpus, counted=started)
+
+
+def _device(library: ctypes.CDLL, index: int) -> Gpu:
+    device, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
+    name = ctypes.create_string_buffer(96)
+    library.cuDeviceGet(ctypes.byref(device), index)
+    library.cuDeviceGetName(name, len(name) - 1, device)
+    library.cuDeviceGetAttribute(ctypes.byref(major), _MAJOR, device)
+    library.cuDeviceGetAttribute(ctypes.byref(minor), _MINOR, device)
+    return Gpu(name.value.decode("utf-8", "replace"), (major.value, minor.value))
+
+
+def completed(host: Host, driver: Driver) -> Driver:
+    """The answer, with what it lacks from NVML. That takes a child process."""
+    if not driver.path or driver.error or (driver.counted and driver.release):
+        return driver
+    name = "nvml.dll" if host.windows else "libnvidia-ml.so.1"
+    folders = (os.path.dirname(driver.path), *loader.folders(host, (name,)))
+    paths = (os.path.join(folder, name) for folder in folders)
+    path = next((path for path in paths if not binaries.defect(host, path)), "")
+    lines = _listing(host, path) if path else []
+    if not lines:
+        return driver
+    if driver.counted:
+        return driver._replace(release=lines[0])
+    rows = (line.split("\t") for line in lines[1:])
+    gpus = [Gpu(row[3], (int(row[0]), int(row[1])), row[2]) for row in rows if len(row) == 4]
+    return driver._replace(release=lines[0], gpus=visible(host, gpus), counted=True)
+
+
+def _listing(host: Host, library: str) -> list[str]:
+    from ..._core import child
+    from . import nvml
+
+    held = _asking.acquire(timeout=nvml.SECONDS + 2)  # a fork can leave it held for ever
+    try:
+        if library not in _listings:
+            log.debug("asking %s, in a child process", library)
+            _listings[library] = child.lines(host, ["-S", nvml.__file__, library], nvml.SECONDS + 1)
+        return _listings[library]
+    finally:
+        if held:
+            _asking.release()
+
+
+def visible(host: Host, gpus: list[Gpu]) -> tuple[Gpu, ...]:
+    """The GPUs that CUDA_VISIBLE_DEVICES leaves, in CUDA's order as far as it can be known."""
+    if host.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID":
+        gpus = sorted(gpus, key=lambda gpu: gpu.capability, reverse=True)
+    if "CUDA_VISIBLE_DEVICES" not in host.environ or "MIG-" in host.get("CUDA_VISIBLE_DEVICES"):
+        return tuple(gpus)
+    chosen = []
+    for entry in map(str.strip, host.environ["CUDA_VISIBLE_DEVICES"].split(",")):
+        named = [
+            g
+            for i, g in enumerate(gpus)
+            if entry == str(i) or (entry[4:] and g.uuid.startswith(entry))
+        ]
+        if not named:
+            break  # as CUDA does, at the first entry that names nothing
+        chosen.append(named[0])
+    return tuple(chosen)

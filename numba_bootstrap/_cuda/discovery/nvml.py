@@ -1,0 +1,39 @@
+"""A program that asks NVML for the driver's release and the GPUs: `python -S nvml.py LIBRARY`.
+
+Numba never loads NVML, so a copy that crashes or hangs must not be loaded into the user's process.
+This file imports nothing of ours, to start quickly.
+"""
+
+import ctypes
+import sys
+
+SECONDS = 5
+
+
+def main(library: str) -> None:
+    """Print the release, and a line for each GPU. Prints nothing if NVML does not start."""
+    nvml = ctypes.CDLL(library)
+
+    def text(function: str, *args: object) -> str:
+        buffer = ctypes.create_string_buffer(96)
+        getattr(nvml, function)(*args, buffer, len(buffer))
+        return buffer.value.decode("ascii", "ignore")
+
+    count, gpu = ctypes.c_uint(), ctypes.c_void_p()
+    major, minor = ctypes.c_int(), ctypes.c_int()
+    if nvml.nvmlInit_v2() != 0 or nvml.nvmlDeviceGetCount_v2(ctypes.byref(count)) != 0:
+        return
+    print(text("nvmlSystemGetDriverVersion"))
+    for index in range(count.value):
+        failed = nvml.nvmlDeviceGetHandleByIndex_v2(index, ctypes.byref(gpu))
+        capability = (ctypes.byref(major), ctypes.byref(minor))
+        if not failed and nvml.nvmlDeviceGetCudaComputeCapability(gpu, *capability) == 0:
+            uuid, name = text("nvmlDeviceGetUUID", gpu), text("nvmlDeviceGetName", gpu)
+            print(major.value, minor.value, uuid, name, sep="\t")
+
+
+if __name__ == "__main__":
+    import faulthandler
+
+    faulthandler.dump_traceback_later(SECONDS, exit=True)  # even if the parent is gone
+    main(sys.argv[1])

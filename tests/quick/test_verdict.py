@@ -1,0 +1,232 @@
+"""The verdict and the advice are true."""
+
+import copy
+import errno
+import importlib.util
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from numba_bootstrap._cli import render
+from numba_bootstrap._core import faults, installers
+from numba_bootstrap._core.findings import Finding, Install
+from numba_bootstrap._core.report import Description, Report
+from numba_bootstrap._runtime.session import Session
+
+from ..support.cache import REPO
+from ..support.standins import script
+from .trees import host
+
+NO_NVVM = Finding("fault", "libnvvm-missing", "No libNVVM. Really.")
+SOUND = Finding("ok", "target", "Target")
+
+
+def report(*findings):
+    return Report(Description(gpus=(("T4", "7.5"),)), findings, True, {}, {})
+
+
+@pytest.mark.parametrize(
+    "findings, ok, usable, reason",
+    [
+        ([SOUND], True, True, "Kernels can be expected to launch on the T4."),
+        (
+            [faults.LAST_RESORT.seen()],
+            True,
+            True,
+            "Kernels can be expected to launch on the T4, by a last resort.",
+        ),
+        ([SOUND, NO_NVVM], False, False, "No libNVVM."),
+        ([NO_NVVM, faults.NO_GPU.seen()], False, False, "No GPU is here."),
+        ([faults.NO_GPU.seen()], True, False, "No GPU is here."),
+        ([faults.SWITCHED_OFF.seen()], True, False, "A variable keeps Numba off the GPU."),
+    ],
+)
+def test_the_verdict(findings, ok, usable, reason):
+    made = report(*findings)
+    assert (made.usable, made.reason, set(made.findings)) == (usable, reason, set(findings))
+    assert [made.to_dict()[key] for key in ("ok", "usable", "reason")] == [ok, usable, reason]
+
+
+def test_every_rendering_leads_with_the_verdict_and_the_problems():
+    made = report(SOUND, faults.LAST_RESORT.seen(), NO_NVVM)
+    for text in (
+        str(made),
+        made._repr_html_(),
+        render.screen(made, False),
+        render.markdown(made, host(REPO)),
+    ):
+        places = [
+            text.index(part) for part in ("Not usable", "Really", "does not support", "Target")
+        ]
+        assert places == sorted(places)
+
+
+def test_the_last_line_never_finds_no_fault_and_offers_a_fix():
+    gap = Finding("note", "partial-toolkit", "NVRTC is missing.", install=Install(("nvrtc",)))
+    last = render.screen(report(gap), False).splitlines()[-1]
+    assert "numba-bootstrap fix" in last and "No fault found" not in last
+
+
+def test_a_crash_of_ours_is_no_success_and_keeps_its_traceback(python):
+    program = """
+import json, numba_bootstrap
+from numba_bootstrap._cuda.discovery import stock
+stock.picks = lambda *args: 1 / 0
+print(json.dumps(numba_bootstrap.status().to_dict()))
+numba_bootstrap.install(strict=True)
+"""
+    result = python("-c", program)
+    document = json.loads(result.stdout)
+    assert not document["ok"] and not document["usable"] and {"host", "time"} <= document.keys()
+    assert "in discover" in document["findings"][0]["found"]
+    assert "BootstrapError: A step failed" in result.stderr
+
+
+def test_what_is_installed_already_is_reinstalled_and_a_notebook_is_told_to_restart(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "site/nvidia_nvvm-13.0.88.dist-info").mkdir(parents=True)
+
+    def cure(*specs):
+        return installers.spelled(host(tmp_path), NO_NVVM._replace(install=Install(specs))).fix
+
+    assert (
+        cure("nvidia-nvvm==13.0.*")
+        == 'python -m pip install --force-reinstall --no-deps "nvidia-nvvm==13.0.*"'
+    )
+    assert cure("nvidia-nvvm==13.1.*") == 'python -m pip install "nvidia-nvvm==13.1.*"'
+    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    assert (
+        "restart the kernel" in cure("nvidia-nvvm")
+        and "restart the kernel" in faults.too_late("It").fix
+    )
+
+
+def test_a_time_out_is_not_blamed_on_numba(python):
+    output = python("-m", "numba_bootstrap", "doctor", "--timeout", "0.01").stdout
+    assert "no answer within 0.01 s" in output and "reinstall" not in output
+
+
+def test_with_no_numba_no_nvrtc_is_asked_for(python, tmp_path):
+    from .trees import toolkit
+
+    toolkit(tmp_path / "cuda", "12.4")[3].unlink()
+    program = "import json, numba_bootstrap; print(json.dumps(numba_bootstrap.status().to_dict()))"
+    document = python("-S", "-c", program, NUMBA_BOOTSTRAP_TOOLKIT=tmp_path / "cuda").value
+    assert [f["code"] for f in document["findings"] if f["level"] == "fault"] == ["numba-missing"]
+
+
+def test_strict_mode_does_not_stick_and_is_not_bypassed_by_a_name(python, tmp_path):
+    program = """
+import numba_bootstrap
+try:
+    numba_bootstrap.install(strict=True)
+except numba_bootstrap.BootstrapError:
+    print(int(numba_bootstrap._session.current().strict))
+"""
+    assert python("-c", program).value == 0
+    (tmp_path / "numba-bootstrap-demo.py").write_text("import numba_bootstrap")
+    assert "BootstrapError" in python("numba-bootstrap-demo.py", NUMBA_BOOTSTRAP="strict").stderr
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["fix"], ["env"]])
+def test_no_command_runs_a_file_of_the_current_folder(command, python, tmp_path):
+    for name in ("queue", "json", "argparse", "struct", "ctypes", "numpy"):
+        (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
+    result = python("-m", "numba_bootstrap", *command)
+    assert not (tmp_path / "ran").exists() and "Traceback" not in result.output
+
+
+@pytest.mark.parametrize("redirect, said", [(">&-", ""), (">/dev/full", os.strerror(errno.ENOSPC))])
+def test_a_closed_or_full_stdout_gives_no_traceback(redirect, said):
+    command = [
+        "sh",
+        "-c",
+        f'"$0" -m numba_bootstrap doctor --json --timeout 0.01 {redirect}',
+        sys.executable,
+    ]
+    errors = subprocess.run(command, capture_output=True, text=True, cwd=REPO, check=False).stderr
+    assert errors == (said and f"numba-bootstrap: cannot write the output: {said}\n")
+
+
+def wait_for(file):
+    deadline = time.monotonic() + 30
+    while not (file.exists() and file.read_text()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return file.read_text()
+
+
+@pytest.mark.parametrize("stop, send", [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+def test_a_stopped_fix_lets_the_installer_roll_back(stop, send, tmp_path):
+    body = "trap 'sleep 0.5; echo done > rolled-back; exit 1' INT; echo yes > started; while :; do sleep 0.05; done"
+    installer = script(tmp_path / "installer", body)
+    program = f"""
+import sys
+from numba_bootstrap.__main__ import main
+from numba_bootstrap._cli import fix
+fix.run = lambda options: fix._install([{str(installer)!r}])
+sys.exit(main(["fix"]))
+"""
+    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(REPO), "PATH": os.defpath}}
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [sys.executable, "-c", program], start_new_session=True, **options
+    ) as process:
+        wait_for(tmp_path / "started")
+        send(process.pid, stop)
+    assert process.returncode == 128 + stop and (tmp_path / "rolled-back").exists()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_doctor_leaves_no_child(stop, tmp_path):
+    (tmp_path / "numba.py").write_text(
+        f"import fcntl, time; f = open('{tmp_path}/pid', 'w'); fcntl.flock(f, 2); f.write('1'); f.flush(); time.sleep(60)"
+    )
+    environ = {"PYTHONPATH": f"{REPO}:{tmp_path}", "NUMBA_CUDA_DRIVER": "0"}
+    with subprocess.Popen(
+        [sys.executable, "-m", "numba_bootstrap", "doctor"], env=environ
+    ) as process:
+        wait_for(tmp_path / "pid")
+        process.send_signal(stop)
+    assert (
+        subprocess.run(["flock", "-w", "10", tmp_path / "pid", "true"], check=False).returncode == 0
+    )
+
+
+@pytest.fixture
+def session(tmp_path, monkeypatch):
+    (tmp_path / "slow.py").write_text("import time; time.sleep(0.2)")
+    monkeypatch.syspath_prepend(tmp_path)
+    session = Session()
+    sys.meta_path.insert(0, session.hook)
+    yield session
+    session.hook.remove()
+    sys.modules.pop("slow", None)
+
+
+def test_our_loader_can_be_copied_and_pickled(session):
+    session.after("slow", lambda module: None)
+    loader = importlib.util.find_spec("slow").loader
+    assert isinstance(loader, importlib.machinery.SourceFileLoader)
+    copies = (copy.copy(loader), copy.deepcopy(loader), pickle.loads(pickle.dumps(loader)))
+    assert {other.path for other in copies} == {loader.path}
+
+
+def test_a_callback_fires_once_while_another_thread_imports(session):
+    fired = []
+    session.before("slow", lambda module: None)
+    thread = threading.Thread(target=importlib.import_module, args=["slow"])
+    thread.start()
+    while "slow" not in sys.modules:
+        time.sleep(0.001)
+    session.after("slow", fired.append)
+    thread.join()
+    assert len(fired) == 1
