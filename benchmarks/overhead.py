@@ -55,6 +55,20 @@ if cuda.is_available():
     {}
     print(min(timeit.repeat(lambda: kernel(x), number=300, repeat=40)) / 300)
 """
+# Starts workers with and without the import's part in it, by turns.
+_WORKERS = """
+import multiprocessing, statistics, time
+import numba_bootstrap
+times = [], []
+for lap in range(2 * {}):
+    (numba_bootstrap.install, numba_bootstrap.uninstall)[lap % 2]()
+    worker = multiprocessing.get_context("spawn").Process()
+    start = time.perf_counter()
+    worker.start()
+    worker.join()
+    times[lap % 2].append(time.perf_counter() - start)
+print(*map(statistics.median, times))
+"""
 
 
 def printed(code: str) -> list[float]:
@@ -88,7 +102,7 @@ def launch(rounds: int) -> list[float]:
 
 def autoload(rounds: int) -> None:
     """Start-up in two bare virtual environments, where a .pth file weighs the most."""
-    from numba_bootstrap._cli.autoload import _CONTENT
+    from numba_bootstrap._cli.autoload import _FILES, _NAME
 
     with tempfile.TemporaryDirectory() as folder:
         pythons = []
@@ -98,8 +112,9 @@ def autoload(rounds: int) -> None:
             paths = sysconfig.get_paths(vars={"base": prefix, "platbase": prefix})
             pythons.append(os.path.join(paths["scripts"], "python"))
             if name == "with":
-                with open(os.path.join(paths["purelib"], "autoload.pth"), "w") as file:
-                    file.write(_CONTENT)
+                for ending, content in _FILES.items():
+                    with open(os.path.join(paths["purelib"], _NAME + ending), "w") as file:
+                        file.write(content)
         on, off = medians(
             rounds, lambda: wall(pythons[0], "-c", "pass"), lambda: wall(pythons[1], "-c", "pass")
         )
@@ -124,6 +139,8 @@ def main(rounds: int) -> None:
         lambda: wall(*PYTHON, "-m", "numba", "-s"),
     )
     show("doctor", doctor, "numba -s", sysinfo)
+    covered, plain = printed(_WORKERS.format(10 * rounds))
+    show("a worker's start", covered, "one without the import", plain)
     autoload(20 * rounds)
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from . import _cuda, _rocm
 from ._core.host import Host
+from ._runtime import workers
 from ._runtime.session import Attachment, Session
 
 TYPE_CHECKING = False
@@ -81,14 +82,18 @@ def _attach_numbast(to: Attachment, module: ModuleType) -> Attachment:
 def _attach_nemo(to: Attachment, module: ModuleType) -> Attachment:
     from ._neighbours import nemo_precision
 
-    nemo_precision.apply(to)
+    nemo_precision.apply(to, module.__name__)
     return to
 
 
-_CUDA = Entry("cuda", ("numba.cuda",), _load_cuda, _prepare_cuda)
+_CUDA = Entry("cuda", ("numba.cuda", "numba_cuda_mlir.numba_cuda"), _load_cuda, _prepare_cuda)
 _ROCM = Entry("rocm", ("numba.roc", "numba.hip"), _load_rocm, _prepare_rocm)
 BACKENDS = {entry.name: entry for entry in (_CUDA, _ROCM)}
-_NEIGHBOURS = {"ast_canopy.api": _attach_numbast, "nemo": _attach_nemo}
+_NEIGHBOURS = {
+    "ast_canopy.api": _attach_numbast,
+    "nemo.core.utils.numba_utils": _attach_nemo,
+    "nemo.collections.asr.parts.numba.rnnt_loss.rnnt_pytorch": _attach_nemo,
+}
 
 
 def neighbours_checks() -> list[Check]:
@@ -125,6 +130,7 @@ def watch(session: Session, host: Host) -> None:
     """Have a new session wait for each module, except those that the setting rules out."""
     session.settings[SETTING] = tuple(BACKENDS)
     session.guard(lambda: chosen(host).prepare(session))
+    workers.cover(session)
     named = BACKENDS.get(host.get(SETTING).lower())
     for entry in [named] if named else BACKENDS.values():
         for module in entry.modules:

@@ -5,15 +5,16 @@ python -m tests.matrix
 
 import sys
 
-from .support.installs import BUILT_IN, NO_TOOLKIT, NUMBA_CUDA, OLD_BUILT_IN, Install
+from .support.installs import BUILT_IN, MLIR, NO_TOOLKIT, NUMBA_CUDA, OLD_BUILT_IN, Install
 from .support.installs import NEWEST_NUMBA as NUMBA
 from .support.installs import NEWEST_NUMBA_CUDA as NEWEST
-from .support.programs import COMPILE
+from .support.programs import COMPILE, COMPILE_MLIR
 from .support.tables import last_error, markdown
 
 CORE_0_3 = ("cuda-core==0.3.*",)
 WINDOWS_CONDA_13 = Install("3.11", "0.61.2", "conda 13.0", windows=True)
-OUTGROWN = Install("3.12", NUMBA, "pip 12.9", "0.24.0")
+OUTGROWN = Install("3.12", NUMBA, "pip 12.9", "0.20.1")
+DRIFTED = Install("3.12", NUMBA, "pip 12.9", "0.24.0")
 
 # CI runs these.
 QUICK = [
@@ -28,6 +29,7 @@ QUICK = [
     Install("3.11", "0.61.2", "pip 12.9", "0.15.2"),
     Install("3.11", "0.62.1", "system 12.4 + pip 12.9", NEWEST),
     NUMBA_CUDA,
+    MLIR,
     WINDOWS_CONDA_13,
 ]
 CELLS = [
@@ -62,6 +64,10 @@ CELLS = [
     Install("3.13", "0.62.1", "conda 12.9", "0.20.1"),
     Install("3.12", "0.63.1", "pip 12.9", "0.24.0"),
     OUTGROWN,
+    DRIFTED,
+    MLIR._replace(toolkits=""),
+    MLIR._replace(toolkits="system 13.0"),
+    MLIR._replace(toolkits="pip 12.9", extra=()),
     Install("3.12", "0.62.1", "system 13.0", "0.27.0"),
     Install("3.10", NUMBA, "pip 12.9", NEWEST),
     Install("3.13", NUMBA, "conda 13.0", NEWEST),
@@ -89,7 +95,8 @@ def can_work(cell):
 def examine(cell):
     """What stock gives, what the import gives, and what is wrong with that, if anything is."""
     python = cell.get()
-    stock, booted = python.stock(COMPILE), python.booted(COMPILE)
+    program = COMPILE_MLIR if cell.mlir else COMPILE
+    stock, booted = python.stock(program), python.booted(program)
     said = [
         last_error(run) if run.returncode else f"compiles ({run.value['release']})"
         for run in (stock, booted)
@@ -110,6 +117,7 @@ def main():
         CELLS,
         key=lambda c: (
             c.windows,
+            c.mlir,
             tuple(map(int, f"{c.numba_cuda or 0}.0".split(".")[:2])),
             bool(c.numba_cuda),
             c.numba,
@@ -122,7 +130,7 @@ def main():
             "Wine" if cell.windows else "Linux",
             cell.python,
             cell.numba,
-            cell.numba_cuda,
+            f"mlir {cell.mlir}" if cell.mlir else cell.numba_cuda,
             cell.toolkits or "none",
         ]
         rows.append([*where, stock, booted])

@@ -1,4 +1,4 @@
-"""`enable` and `disable`: the import for every program of this environment, by a .pth file."""
+"""`enable` and `disable`: the import for every program of this environment."""
 
 from __future__ import annotations
 
@@ -8,21 +8,22 @@ import os
 import site
 import sys
 import sysconfig
+import textwrap
 
+from .._core.files import expand
+from .._runtime.workers import WAITER
 from . import AddParser
 from .terminal import say
 
-_NAME = "numba_bootstrap_autoload.pth"
-
-# One line that stands alone, since it runs at every start and may outlive the package. It adds a
-# finder that finds nothing, but makes our import when Numba or Numbast's parser is first sought.
-_CONTENT = (
-    "# numba-bootstrap autoload, format 1. `numba-bootstrap disable` removes this file.\n"
-    "import sys; sys.meta_path.insert(0, type('NumbaBootstrapAutoload', (), {'find_spec': "
-    "lambda self, name, path=None, target=None: name in ('numba', 'ast_canopy') "
-    "and __import__('importlib.util').util.find_spec('numba_bootstrap') "
-    "and __import__('numba_bootstrap') and None or None})())\n"
-)
+_NAME = "numba_bootstrap_autoload"
+_HEAD = "# numba-bootstrap autoload, format 2. `numba-bootstrap disable` removes this file.\n"
+# Each stands alone, since it runs at every start and may outlive the package.
+_PTH = {".pth": f"{_HEAD}import sys; exec({WAITER!r}, {{}})\n"}
+_START = {
+    ".py": f"{_HEAD}def start():\n{textwrap.indent(WAITER, '    ')}",
+    ".start": f"{_HEAD}{_NAME}:start\n",
+}
+_FILES = _START if sys.version_info >= (3, 15) else _PTH  # PEP 829 retires code in .pth files
 
 
 def register(add_parser: AddParser) -> None:
@@ -32,42 +33,53 @@ def register(add_parser: AddParser) -> None:
     add_parser("disable", help="undo enable").set_defaults(command=disable)
 
 
-def _paths() -> list[str]:
+def _stems() -> list[str]:
     """The environment's own site-packages; the user's too, outside any virtual environment."""
     own = sys.prefix != sys.base_prefix or os.path.isdir(os.path.join(sys.prefix, "conda-meta"))
     user = [site.getusersitepackages()] if site.ENABLE_USER_SITE and not own else []
     return [os.path.join(folder, _NAME) for folder in (sysconfig.get_path("purelib"), *user)]
 
 
+def _write(path: str, content: str) -> None:
+    """All at once: other processes may be starting."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    try:
+        with open(draft, "w", encoding="ascii") as file:
+            file.write(content)
+        os.replace(draft, path)
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+
+
 def enable(options: argparse.Namespace) -> int:
-    """Write the file, all at once: other processes may be starting."""
-    for path in _paths():
-        draft = f"{path}.{os.getpid()}.tmp"
+    """Write the files. A .start file also switches off a .pth file of its name."""
+    for stem in _stems():
         try:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(draft, "w", encoding="ascii") as file:
-                file.write(_CONTENT)
-            os.replace(draft, path)
+            for ending, content in _FILES.items():
+                _write(stem + ending, content)
         except OSError as error:
             failure = error
-            with contextlib.suppress(OSError):
-                os.unlink(draft)
         else:
-            say(f"Autoload is on: {path}")
+            say(f"Autoload is on: {stem}{ending}")
             return 0
-    print(
-        f"Cannot write to this environment: {failure}. Use `numba-bootstrap run`.", file=sys.stderr
-    )
+    advice = "Use `numba-bootstrap run`."
+    print(f"Cannot write to this environment: {failure}. {advice}", file=sys.stderr)
     return 1
 
 
 def disable(options: argparse.Namespace) -> int:
-    """Remove the file."""
-    for path in filter(os.path.lexists, _paths()):
-        try:
-            os.unlink(path)
-        except OSError as error:
-            print(f"Cannot turn autoload off: {error}", file=sys.stderr)
-            return 1
+    """Remove the files, of any format."""
+    for stem in _stems():
+        paths = [stem + ending for ending in (".start", ".pth", ".py")]
+        for path in filter(
+            os.path.lexists, [*paths, *expand(os.path.dirname(stem), f"__pycache__/{_NAME}.*")]
+        ):
+            try:
+                os.unlink(path)
+            except OSError as error:
+                print(f"Cannot turn autoload off: {error}", file=sys.stderr)
+                return 1
     say("Autoload is off.")
     return 0

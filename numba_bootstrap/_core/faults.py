@@ -14,6 +14,7 @@ INTERNAL_ERROR = Fault("internal-error", level=Level.WARNING,
     cause="numba-bootstrap has a bug.",
     cure="report it, with the output of `numba-bootstrap doctor --markdown`",
     errors=("A step failed and was skipped",))  # fmt: skip
+SWITCHES = ("NUMBA_DISABLE_CUDA", "NUMBA_ENABLE_CUDASIM")
 SWITCHED_OFF = Fault("switched-off", level=Level.WARNING,
     cause="A variable keeps Numba off the GPU.",
     cure="unset NUMBA_DISABLE_CUDA and NUMBA_ENABLE_CUDASIM",

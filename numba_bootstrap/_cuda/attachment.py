@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from types import SimpleNamespace
+from typing import Any
 
 from .._core import files, loader, log
 from .._core.binaries import Defect
 from .._core.findings import Finding, Level
 from .._core.host import Host
-from .._core.value import NamedTuple
+from .._core.value import NamedTuple, Original
 from .._runtime.session import Attachment
 from .discovery import driver, gpus, inventory
 from .discovery.kinds import Kind, Origin
@@ -85,6 +87,22 @@ class Cuda(Attachment):
         self._decision: Decision | None = None
         self._made_in: object = None  # the circumstances of the last attempt
 
+    @property
+    def config(self) -> Any:
+        """The target's settings; until it has read them, the switches from their variables."""
+        names = ("DISABLE_CUDA", "ENABLE_CUDASIM")
+        return sys.modules.get(self.target.config) or SimpleNamespace(
+            **{name: self.host.get(f"NUMBA_{name}") not in ("", "0") for name in names}
+        )
+
+    def module(self, name: str) -> str:
+        """The full name of one of the target's modules."""
+        return f"{self.target.package}.{name}"
+
+    def wrap(self, module: str, attribute: str, wrapper: Original) -> None:
+        """As the session's `wrap`, in one of the target's modules."""
+        self.session.wrap(self.module(module), attribute, wrapper)
+
     def decision(self) -> Decision | None:
         """The decision in force; None if a bug of ours prevented it, and Numba is on its own."""
         known = self._decision
@@ -117,7 +135,7 @@ class Cuda(Attachment):
         return Decision(host, facts._replace(driver=answer), plan)
 
     def _ask_driver(self) -> gpus.Driver:
-        if sys.modules["numba.core.config"].DISABLE_CUDA:
+        if self.config.DISABLE_CUDA:
             return gpus.Driver()
         self.driver = driver.settled(self.host, self.driver, self.target.uses_bindings)
         return gpus.ask(self.driver.path)
@@ -144,7 +162,7 @@ class Cuda(Attachment):
 
     def loaded_nvvm(self) -> str:
         """The libNVVM that the target loaded before our import, if it did."""
-        nvvm = getattr(sys.modules.get("numba.cuda.cudadrv.nvvm"), "NVVM", None)
+        nvvm = getattr(sys.modules.get(self.module("cudadrv.nvvm")), "NVVM", None)
         held = getattr(getattr(nvvm, "_NVVM__INSTANCE", None), "driver", None)
         if self._decision is not None or not self.late:
             return ""

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Iterator, Sequence
 
 from .._core import log
+from .._core.faults import SWITCHES
 from .._core.findings import Finding
 from .._core.host import Host
 from .._runtime.session import Attachment, Session
@@ -17,7 +18,7 @@ from .attachment import Cuda, Decision, decide, gather
 from .discovery import driver, gpus, inventory
 from .discovery.target import Target
 from .discovery.toolkit import Scanner
-from .plan import driver_faults
+from .plan import driver_faults, faults
 from .repairs import (
     architectures,
     binding_module,
@@ -26,21 +27,28 @@ from .repairs import (
     explanations,
     library_search,
     min_max,
+    moved_types,
     numpy_names,
+    old_settings,
     ptx_version,
     runtime_version,
 )
-from .targets import built_in, numba_cuda
+from .targets import built_in, mlir, numba_cuda
 
 if TYPE_CHECKING:
     from .._core.report import Description
     from .._runtime.backend import Check, Exports, Heard
 
-_TARGETS = (numba_cuda, built_in)
+_TARGETS = (
+    numba_cuda,
+    built_in,
+    mlir,
+)  # of those with one MODULE, the first that is installed runs
 # In the order in which they apply. The simulator needs only those that let the target import.
-_IMPORT_REPAIRS = (numpy_names, binding_module, runtime_version)
+_IMPORT_REPAIRS = (numpy_names, moved_types, binding_module, runtime_version)
 _REPAIRS = (
     *_IMPORT_REPAIRS,
+    old_settings,
     driver_library,
     driver_symbols,
     library_search,
@@ -61,12 +69,14 @@ def checks() -> Sequence[Check]:
 def attach(to: Attachment, module: Any) -> Cuda:
     """Put the repairs in place for the target that this module is."""
     folder = os.path.dirname(module.__file__ or "")
-    kind = next(kind for kind in _TARGETS if kind.owns(folder))
+    kind = next(kind for kind in _TARGETS if module.__name__ == kind.MODULE and kind.owns(folder))
     cuda = Cuda(to, kind.read(to.host, folder))
     log.debug("target: %s", cuda.target)
     if not cuda.target.recognised:
+        if getattr(sys, "frozen", False):
+            to.session.record([faults.FROZEN.seen()])
         return cuda
-    config = sys.modules["numba.core.config"]
+    config = cuda.config
     real = not config.ENABLE_CUDASIM
     if real and not config.DISABLE_CUDA:
         settings = inventory.from_settings(to.host, Scanner(to.host))[1]
@@ -78,22 +88,28 @@ def attach(to: Attachment, module: Any) -> Cuda:
     return cuda
 
 
-def _expected_target(host: Host) -> Target:
-    """The target that `numba.cuda` would be."""
-    kind = next((kind for kind in _TARGETS if kind.installed(host)), built_in)
-    target: Target = kind.read(host, kind.installed(host))
-    return target
+def _installed(host: Host) -> list[Target]:
+    """The targets that a program can import, `numba.cuda` first. With none, one that says so."""
+    running = {kind.MODULE: kind for kind in reversed(_TARGETS) if kind.installed(host)}
+    kinds = [kind for kind in _TARGETS if kind in running.values()] or [built_in]
+    return [kind.read(host, kind.installed(host)) for kind in kinds]
+
+
+def targets(host: Host) -> list[str]:
+    """The modules of the installed targets."""
+    return list(dict.fromkeys(k.MODULE for k in _TARGETS if k.installed(host))) or [built_in.MODULE]
 
 
 def _decision(
     session: Session | None, host: Host, heard: Heard | None = None
 ) -> tuple[Decision, driver.DriverFile]:
-    """The decision in force, or the one that will be made when the target loads."""
-    cuda = session.attached.get(built_in.MODULE) if session else None
+    """The decision in force, or the one that will be made when the first target loads."""
+    attached = (session.attached.get(kind.MODULE) for kind in _TARGETS if session)
+    cuda = next(filter(None, attached), None)
     decision = cuda.informed() if isinstance(cuda, Cuda) else None
     if isinstance(cuda, Cuda) and decision:
         return decision, cuda.driver
-    target = cuda.target if isinstance(cuda, Cuda) else _expected_target(host)
+    target = cuda.target if isinstance(cuda, Cuda) else _installed(host)[0]
     file = driver.find(host, versioned_first=target.uses_bindings)
     if heard is None:
         file = driver.settled(host, file, target.uses_bindings)
@@ -109,7 +125,14 @@ def describe(session: Session | None, host: Host, heard: Heard | None) -> Descri
     """What is installed and chosen."""
     from . import description
 
-    return description.of(*_decision(session, host, heard), heard, session)
+    decision, file = _decision(session, host, heard)
+    others = []
+    # A program that uses one target is not held up by another; `doctor` examines them all.
+    for target in _installed(host) if heard is not None and len(targets(host)) > 1 else ():
+        if target.package != decision.facts.target.package:
+            facts = gather(host, target, decision.facts.driver, decision.facts.strict)
+            others.append(decide(host, facts))
+    return description.of(decision, file, heard, session, others)
 
 
 def exports(session: Session | None, host: Host, build: bool) -> Exports:
@@ -126,7 +149,7 @@ def has_driver(host: Host) -> bool:
 
 def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
     """What the driver says unstarted, the result of cuInit, and what it says after that."""
-    versioned_first = _expected_target(host).uses_bindings
+    versioned_first = _installed(host)[0].uses_bindings
     path = driver.settled(host, driver.find(host, versioned_first), versioned_first).path
     answer = gpus.ask(path)
     yield {"driver": answer}
@@ -140,13 +163,15 @@ def _identity(x: Any) -> None:
     x[0] = x[1]
 
 
-def probe_target(host: Host) -> Iterator[Finding]:
+def probe_target(host: Host, module: str) -> Iterator[Finding]:
     """Import the target, see that nothing has started the driver yet, and compile."""
-    numba = import_module("numba")
-    if numba.config.ENABLE_CUDASIM or numba.config.DISABLE_CUDA:
+    cuda = import_module(module)
+    if any(host.get(name) not in ("", "0") for name in SWITCHES):
         return
-    cuda = import_module("numba.cuda")
     library = vars(cuda.cudadrv.driver.driver).get("lib")
     if library and library["cuDeviceGetCount"](ctypes.byref(ctypes.c_int())) == 0:
         yield driver_faults.INITIALISED_EARLY.seen()
-    cuda.compile_ptx(_identity, (numba.float32[:],), cc=(7, 5))
+    if module == mlir.MODULE:
+        mlir.to_ptx(_identity, (cuda.types.float32[:],), (7, 5))
+    else:
+        cuda.compile_ptx(_identity, (import_module("numba").float32[:],), cc=(7, 5))

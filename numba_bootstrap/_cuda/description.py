@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .._core.faults import SWITCHED_OFF, UNKNOWN_TARGET
+from .._core.faults import SWITCHED_OFF, SWITCHES, UNKNOWN_TARGET
 from .._core.findings import Finding, Install, Level
 from .._core.host import Host
 from .._core.installers import spelled
@@ -24,7 +24,11 @@ _SHOWN = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC, Kind.NVJITLINK, Ki
 
 
 def of(
-    decision: Decision, file: DriverFile, heard: Heard | None, session: Session | None
+    decision: Decision,
+    file: DriverFile,
+    heard: Heard | None,
+    session: Session | None,
+    others: list[Decision],
 ) -> Description:
     """The facts and findings of a decision."""
     facts, plan = decision.facts, decision.plan
@@ -47,7 +51,7 @@ def of(
     runtimes = (Kind.NVRTC,) if target.needs_nvrtc else (Kind.CUDART, Kind.NVVM)
     driver = {"path": answer.path, "version": answer.release, "cuda": dotted(answer.cuda, "")}
     return Description(
-        findings=(*findings, *file.findings, *decision.findings),
+        findings=(*findings, *file.findings, *decision.findings, *_others(others, decision)),
         backend="cuda" if answer.path or Kind.NVVM in plan.pieces else "none",
         target={"name": target.name, "version": target.version} if target.folder else None,
         driver=driver if answer.path else None,
@@ -60,6 +64,18 @@ def of(
         works_stock=plan.is_stock(Kind.NVVM) and plan.is_stock(Kind.LIBDEVICE),
         decision=decision,
     )
+
+
+def _others(others: list[Decision], main: Decision) -> Iterator[Finding]:
+    """Each further target, and what is wrong with it alone."""
+    for other in others:
+        label, nvvm = other.facts.target.label, other.plan.pieces.get(Kind.NVVM)
+        yield Finding(
+            Level.OK, "mlir", f"Target: {label}, with {nvvm.name if nvvm else 'no libNVVM'}"
+        )
+        for finding in other.findings:
+            if finding.level != Level.NOTE and finding not in main.findings:
+                yield finding._replace(text=f"For {label}: {finding.text}")
 
 
 def _library(piece: Piece) -> Library:
@@ -77,7 +93,7 @@ def _target(decision: Decision) -> Finding:
 
 
 def _switches(host: Host) -> Iterator[Finding]:
-    for name in ("NUMBA_DISABLE_CUDA", "NUMBA_ENABLE_CUDASIM"):
+    for name in SWITCHES:
         if host.get(name) not in ("", "0"):
             text = f"{name}={host.get(name)} keeps Numba off the GPU."
             yield SWITCHED_OFF.seen(text, fix=f"unset {name}")

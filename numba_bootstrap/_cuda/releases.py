@@ -20,6 +20,9 @@ _NEWEST = max(_PTX)
 PUBLISHED = tuple(release for release in _PTX if release >= (11, 7) and release != (12, 7))
 FIRST_NUMBA_FOR_CUDA_12 = (0, 57)
 FIRST_NVJITLINK_FOR_NUMBA_CUDA = (12, 3)
+MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU = (12,), (7, 0)
+# The first Numba with which a numba-cuda does not work, found by trying; each up to that release.
+NUMBA_TOO_NEW = {(0, 20): (0, 63)}
 
 # The first and the last release that compiles for some compute capabilities.
 _CAPABILITIES = (

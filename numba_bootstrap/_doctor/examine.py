@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import platform
 from typing import Any
 
@@ -37,34 +38,51 @@ def examine(seconds: float = SECONDS) -> Report:
         return status.assemble(
             session, host, description, [*description.findings, NO_PROBE.seen()], {}
         )
-    with child.Child(child.command("_doctor.probe", "target")) as target:
-        backend = _backends.chosen(host).load()
+    backend = _backends.chosen(host).load()
+    with contextlib.ExitStack() as stack:
+        probes = {
+            module: stack.enter_context(child.Child(child.command("_doctor.probe", module)))
+            for module in backend.targets(host)
+        }
         heard = _hear_driver(seconds) if backend.has_driver(host) else Heard()
         description = status.describe(session, host, heard)
-        checks = (versions.check, *backend.checks(), *_backends.neighbours_checks(), record.check)
         found = [_system(host), *description.findings]
-        probed: dict[str, Any] = {"error": ""}
-        stuck = heard.hung and not heard.answers  # Numba loads the driver too, and would hang again
-        try:
-            probed = target.next(0.1 if stuck else seconds)
-        except child.Hung:
-            found += (
-                [] if stuck else [TIMED_OUT.seen(f"Numba gave no answer within {seconds:g} s.")]
-            )
-        except child.Lost as reason:
-            probed = {"error": str(reason)}
+        checks = (versions.check, *backend.checks(), *_backends.neighbours_checks(), record.check)
+        # A target loads the driver too, and would only hang as long again.
+        stuck = heard.hung and not heard.answers
+        answers = {} if stuck else {name: _answer(probe, seconds) for name, probe in probes.items()}
 
-    for finding in (Finding(**fields) for fields in probed.get("findings", ())):
-        if finding.is_a(MISSING_DEPENDENCY):
-            found.append(finding._replace(level=Level.FAULT))
-        elif all(finding.text != other.text for other in found):
-            found.append(status.as_reported(finding))
-    context = Context(host, packages.installed(host), description, probed["error"])
+    repairs = {}
+    for answer in answers.values():
+        repairs.update(answer.get("repairs", {}))
+        for finding in (Finding(**fields) for fields in answer.get("findings", ())):
+            if finding.is_a(MISSING_DEPENDENCY):
+                found.append(finding._replace(level=Level.FAULT))
+            elif all(finding.text not in other.text for other in found):
+                found.append(status.as_reported(finding))
+    errors = {module: answer["error"] for module, answer in answers.items() if answer["error"]}
+    context = Context(host, packages.installed(host), description, "\n".join(errors.values()))
     for check in checks:
         found += _run(check, context)
-    if context.error and all(finding.level != Level.FAULT for finding in found):
-        found.append(NUMBA_BROKEN.seen(f"Numba cannot compile a kernel: {context.error}"))
-    return status.assemble(session, host, description, found, probed.get("repairs", {}))
+    if all(finding.level != Level.FAULT for finding in found):
+        for module, error in errors.items():
+            name = module.partition(".")[0].replace("_", "-")
+            text, fix = (
+                f"{name} cannot compile a kernel: {error}",
+                f"reinstall {name}, or report this",
+            )
+            found.append(NUMBA_BROKEN.seen(text, fix=fix))
+    return status.assemble(session, host, description, found, repairs)
+
+
+def _answer(probe: child.Child, seconds: float) -> dict[str, Any]:
+    try:
+        return probe.next(seconds)
+    except child.Hung:
+        finding = TIMED_OUT.seen(f"Numba gave no answer within {seconds:g} s.")
+        return {"error": "", "findings": [finding.to_dict()]}
+    except child.Lost as reason:
+        return {"error": str(reason)}
 
 
 def _system(host: Host) -> Finding:
@@ -84,7 +102,7 @@ def _run(check: Check, context: Context) -> list[Finding]:
 
 def _hear_driver(seconds: float) -> Heard:
     answers: dict[str, Any] = {}
-    with child.Child(child.command("_doctor.probe", "driver")) as driver:
+    with child.Child(child.command("_doctor.probe")) as driver:
         try:
             for event in iter(lambda: driver.next(seconds), {}):
                 answers.update(event)

@@ -1,4 +1,4 @@
-"""The child process in which `doctor` touches the driver and Numba: `probe driver|target`."""
+"""The child process in which `doctor` touches the driver and Numba."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ def _driver(host: Host) -> None:
     emit()
 
 
-def _target(host: Host) -> None:
+def _target(host: Host, module: str) -> None:
     """One event: whether the target imports and compiles, and the repairs that it took."""
     found: list[Finding] = []
     error = ""
     try:
-        found.extend(_backends.chosen(host).load().probe_target(host))
+        found.extend(_backends.chosen(host).load().probe_target(host, module))
     except Exception as failure:
         error = traceback.format_exception_only(type(failure), failure)[-1].strip()
     session = sessions.current()
@@ -34,8 +34,11 @@ def _target(host: Host) -> None:
     emit(error=error, repairs=repairs, findings=[finding.to_dict() for finding in found])
 
 
-def main(what: str) -> None:
-    """Probe the driver or the target."""
+def main(module: str = "") -> None:
+    """Probe the target of this module, or else the driver."""
     gc.disable()  # this process is brief, and collecting would take a fifth of its time
     warnings.simplefilter("ignore")
-    {"driver": _driver, "target": _target}[what](Host.current())
+    if module:
+        _target(Host.current(), module)
+    else:
+        _driver(Host.current())

@@ -1,10 +1,11 @@
-"""Packages whose versions disagree, and a Python that cannot be installed into."""
+"""Packages whose versions disagree, files that hide one, and a Python that takes no install."""
 
 import re
 from typing import Iterator
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from .._core import shadows
 from .._core.files import read_text
 from .._core.findings import Fault, Finding, Install, Level, Mender
 from .._core.installers import is_system_managed, spelled
@@ -20,24 +21,34 @@ MANAGED_PYTHON = Fault("managed-python", level=Level.NOTE,
     cure="make a virtual environment (`python3 -m venv .venv`), and install into that",
     errors=("externally-managed-environment",))  # fmt: skip
 
+_TARGETS = ("numba", "numba-cuda", "numba-cuda-mlir")
 # What Numba 0.53 could not know: NumPy 1.24 dropped `np.long`, and setuptools `pkg_resources`.
 _UNDECLARED = {"numba<0.54": ("numpy<1.24", "setuptools<81")}
 
 
+def _name(requirement: Requirement) -> str:
+    return requirement.name.lower().replace("_", "-").replace(".", "-")
+
+
 def _holds(context: Context, requirement: Requirement) -> bool:
-    version = context.version(requirement.name.lower())
+    version = context.version(_name(requirement))
     return bool(version) and requirement.specifier.contains(version, prereleases=True)
 
 
-def _numba_needs(context: Context) -> Iterator[Requirement]:
-    folder = context.packages["numba"].metadata
+def _needs(context: Context, distribution: str) -> Iterator[Requirement]:
+    """What a target's distribution asks of the packages that it is built on."""
+    folder = context.packages[distribution].metadata
     metadata = read_text(folder, "METADATA") or read_text(folder, "requires.txt")
-    lines = re.findall(r"(?im)^(?:Requires-Dist: *)?((?:numpy|llvmlite)\b[^;\n]*)$", metadata)
-    # A build can be stricter than its metadata, and then says so.
-    limit = re.search(r"needs NumPy ([0-9]+)\.([0-9]+) or less", context.error)
-    lines += [f"numpy<{limit[1]}.{int(limit[2]) + 1}"] if limit else []
-    for numba, needs in _UNDECLARED.items():
-        lines += needs if _holds(context, Requirement(numba)) else ()
+    names = (
+        "numpy|llvmlite" if distribution == "numba" else "cuda.bindings|cuda.core|cuda.pathfinder"
+    )
+    lines = re.findall(rf"(?im)^(?:Requires-Dist: *)?((?:{names})\b[^;\n]*)$", metadata)
+    if distribution == "numba":
+        # A build can be stricter than its metadata, and then says so.
+        limit = re.search(r"needs NumPy ([0-9]+)\.([0-9]+) or less", context.error)
+        lines += [f"numpy<{limit[1]}.{int(limit[2]) + 1}"] if limit else []
+        for numba, needs in _UNDECLARED.items():
+            lines += needs if _holds(context, Requirement(numba)) else ()
     for line in lines:
         try:
             yield Requirement(line.strip())
@@ -48,15 +59,20 @@ def _numba_needs(context: Context) -> Iterator[Requirement]:
 def check(context: Context) -> Iterator[Finding]:
     """Version skew, from the packages' own metadata and from Numba's own complaint."""
     host = context.host
-    needs = _numba_needs(context) if context.version("numba") else ()
-    unmet = [requirement for requirement in needs if not _holds(context, requirement)]
-    for name, requirement in {r.name.lower(): r for r in reversed(unmet)}.items():
-        found = context.version(name) or "none"
-        text = f"Numba {context.version('numba')} needs {requirement}; found {found}."
-        if context.error:
-            spec = (f"{name}{requirement.specifier}",)
-            yield spelled(host, NUMPY_SKEW.seen(text, install=Install(spec, spec)))
-        else:
-            yield NUMPY_SKEW.seen(text, level=Level.NOTE)
+    for distribution in filter(context.version, _TARGETS if context.error else _TARGETS[:1]):
+        unmet = [need for need in _needs(context, distribution) if not _holds(context, need)]
+        for name, requirement in {_name(need): need for need in reversed(unmet)}.items():
+            found = context.version(name) or "none"
+            text = f"{distribution} {context.version(distribution)} needs {requirement}"
+            text += f"; found {found}."
+            if context.error:
+                spec = (f"{name}{requirement.specifier}",)
+                fix = f"install a {distribution} that supports it"
+                yield spelled(host, NUMPY_SKEW.seen(text, fix=fix, install=Install(spec, spec)))
+            else:
+                yield NUMPY_SKEW.seen(text, level=Level.NOTE)
+    # A script that is run from here would meet the files of the current directory first.
+    for finding in shadows.find([host.cwd, *(f for f in host.path if f != host.cwd)]):
+        yield finding if context.error else finding._replace(level=Level.WARNING)
     if is_system_managed(host):
         yield MANAGED_PYTHON.seen(found=host.executable)

@@ -1,10 +1,11 @@
 """How NeMo sees this machine, read from its files without importing it."""
 
+import re
 from typing import Iterator
 
 from .._core.files import read_text
 from .._core.findings import Fault, Finding, Level
-from .._core.versions import dotted
+from .._core.versions import dotted, numbers
 from .._runtime.backend import Context
 from .._runtime.variables import MARK
 from .nemo_precision import BINDING
@@ -24,11 +25,14 @@ def check(context: Context) -> Iterator[Finding]:
     name = f"NeMo {context.version('nemo-toolkit')}".strip()
     says = f'{name} will say that Numba is "not supported", because'
     harmless = "none is needed for the losses; STRICT_NUMBA_COMPAT_CHECK=0 ends the check"
+    majors = re.search(r"get_version\(\)\[0\] *(?:in|==) *(.*)", source)
+    wanted = numbers(majors[1]) if majors else ()
     has_list = "(11, 0), (11, 1)" in read_text(seen.folder, "cudadrv/runtime.py")
     if context.error or any(finding.level == Level.FAULT for finding in seen.findings):
         yield NOT_SUPPORTED.seen(f"{says} of the fault above.", fix="")
-    elif "in (12, 13)" in source and seen.runtime[:1] not in ((12,), (13,)):
-        why = f"it wants CUDA 12 or 13, and the runtime is {dotted(seen.runtime)}"
+    elif wanted and not set(wanted) & set(seen.runtime[:1]):
+        series = " or ".join(map(str, wanted))
+        why = f"it wants CUDA {series}, and the runtime is {dotted(seen.runtime)}"
         yield NOT_SUPPORTED.seen(f"{says} {why}.", fix=harmless)
     elif "is_supported_version" in source and has_list and seen.runtime > (11, 7):
         why = "it asks `cuda.is_supported_version()`, whose list ends at CUDA 11"

@@ -22,10 +22,8 @@ BFLOAT16 = Fault("nemo-bf16", mender=Mender.IMPORT,
     errors=("NumbaNotImplementedError: |V2", "|V2 cannot be represented as a Numba type"),
 )  # fmt: skip
 
-_LOSSES = "nemo.collections.asr.parts.numba.rnnt_loss.rnnt_pytorch"
 
-
-def apply(to: Attachment) -> None:
+def apply(to: Attachment, module: str) -> None:
     """Hide from NeMo a variable that is ours, and upcast bfloat16 whoever set it."""
 
     def fp16_supported(original: Original, return_reason: bool = False) -> Any:
@@ -40,6 +38,7 @@ def apply(to: Attachment) -> None:
             acts = acts.float()
         return original(loss, acts, *args, **kwargs)
 
-    to.session.wrap("nemo.core.utils.numba_utils", "is_numba_cuda_fp16_supported", fp16_supported)
+    # The one is in NeMo's `numba_utils`, and the others in its `rnnt_pytorch`.
+    to.session.wrap(module, "is_numba_cuda_fp16_supported", fp16_supported)
     for name in ("RNNTLossNumba", "MultiblankRNNTLossNumba", "TDTLossNumba"):
-        to.session.wrap(_LOSSES, f"{name}.forward", forward)
+        to.session.wrap(module, f"{name}.forward", forward)

@@ -3,10 +3,12 @@
 import os
 from typing import Iterator
 
+from .._core import packages
 from .._core.files import expand
 from .._core.findings import Fault, Finding, Install, Level, Mender
+from .._core.host import Host
 from .._core.installers import spelled
-from .._core.versions import dotted
+from .._core.versions import dotted, numbers
 from .._runtime.backend import Context
 from . import clang
 
@@ -22,6 +24,21 @@ NO_CRT_HEADERS = Fault("numbast", mender=Mender.FIX, level=Level.NOTE,
     cause="Numbast lacks CUDA's crt headers.",
     cure="install nvidia-cuda-crt, or a whole toolkit",
     errors=("'crt/...' file not found",))  # fmt: skip
+
+
+def no_crt_headers(host: Host) -> Finding:
+    """The finding, with the install that matches CUDA 13's runtime wheel."""
+    runtime = packages.installed(host).get("nvidia-cuda-runtime")
+    wheel = f"nvidia-cuda-crt=={dotted(numbers(runtime.version)[:2])}.*" if runtime else ""
+    install = Install((wheel,), ("cuda-crt",)) if wheel else None
+    return spelled(host, NO_CRT_HEADERS.seen(install=install))
+
+
+def cause_of(host: Host, error: str) -> Finding | None:
+    """What an error of the parser means, if it is one of these."""
+    if NO_CRT_HEADERS.search(error):
+        return no_crt_headers(host)
+    return next((f.seen() for f in (NO_CLANG_HEADERS, NO_CXX_HEADERS) if f.search(error)), None)
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -42,8 +59,6 @@ def check(context: Context) -> Iterator[Finding]:
     if not context.version("nvidia-cuda-nvcc-cu12") and not any(
         os.path.isdir(os.path.join(os.path.dirname(library.path), "crt")) for library in headers
     ):
-        version = next((dotted(p.version) for p in headers if p.version >= (13, 0)), "")
-        install = Install((f"nvidia-cuda-crt=={version}.*",), ("cuda-crt",)) if version else None
-        lacks.append(spelled(host, NO_CRT_HEADERS.seen(install=install)))
+        lacks.append(no_crt_headers(host))
     hint = "an undefined symbol at link time means that a shim is not in `link=`"
     yield from lacks or [Finding(Level.OK, "numbast", f"Numbast can parse; {hint}")]

@@ -8,14 +8,12 @@ from __future__ import annotations
 
 import os
 import warnings
-from types import ModuleType
 from typing import Any
 
 from .._core.faults import invalid_setting
 from .._core.findings import Fault, Mender
-from .._core.host import Host
 from .._core.value import Original
-from .._runtime.session import Attachment, Session
+from .._runtime.session import Attachment
 from . import clang
 
 CANNOT_PARSE = Fault("clang-headers", mender=Mender.IMPORT,
@@ -25,6 +23,7 @@ CANNOT_PARSE = Fault("clang-headers", mender=Mender.IMPORT,
             "Unable to find CUDA root directory"))  # fmt: skip
 
 
+_API = "ast_canopy.api"
 # clang wants a toolkit's root, with a `bin` that wheels lack. These options do without one.
 _NO_ROOT = os.devnull
 _WITHOUT_ROOT = (
@@ -36,12 +35,8 @@ _RSQRT = "-D_NV_RSQRT_SPECIFIER=noexcept(true)"
 
 
 def apply(to: Attachment) -> None:
-    """Mend the parser once its module has executed."""
-    to.session.after("ast_canopy.api", lambda api: _mend(to.session, to.host, api))
-
-
-def _mend(session: Session, host: Host, api: ModuleType) -> None:
     """Point the parser at headers that serve, and away from a clang++ whose own do not."""
+    session, host = to.session, to.host
     folder = clang.resource_folder(host)
     given = host.environ.get(clang.SETTING)
     if given and not clang.is_resource_folder(given):
@@ -74,10 +69,18 @@ def _mend(session: Session, host: Host, api: ModuleType) -> None:
     def parse(original: Original, options: list[str], *args: Any) -> Any:
         if f"--cuda-path={_NO_ROOT}" in options and "-nocudainc" not in options:
             options = [options[0], *_WITHOUT_ROOT, *options[1:]]
-        return original([options[0], _RSQRT, *options[1:]], *args)
+        try:
+            return original([options[0], _RSQRT, *options[1:]], *args)
+        except Exception as error:
+            from .numbast import cause_of
 
-    session.wrap(api.__name__, "check_clang_binary", check_clang_binary)
-    session.wrap(api.__name__, "get_cuda_include_dir_for_clang", include_folders)
-    session.wrap(api.__name__, "get_cuda_path_for_clang", cuda_path)
+            cause = session.guard(cause_of, host, str(error))
+            if cause is None:
+                raise
+            raise type(error)(f"{str(error).strip()}\n{cause}") from error
+
+    session.wrap(_API, "check_clang_binary", check_clang_binary)
+    session.wrap(_API, "get_cuda_include_dir_for_clang", include_folders)
+    session.wrap(_API, "get_cuda_path_for_clang", cuda_path)
     for function in ("parse_declarations_from_command_line", "value_from_constexpr_vardecl"):
-        session.wrap(api.__name__, f"bindings.{function}", parse)
+        session.wrap(_API, f"bindings.{function}", parse)

@@ -112,8 +112,12 @@ def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
     return iter(())
 
 
-def probe_target(host: Host) -> Iterator[Finding]:
-    """Import each target, which starts its runtime."""
-    for name in ("numba", *installed_targets(host)):
-        import_module(name)
+def targets(host: Host) -> list[str]:
+    """The modules of the installed targets; with none, Numba itself."""
+    return installed_targets(host) or ["numba"]
+
+
+def probe_target(host: Host, module: str) -> Iterator[Finding]:
+    """Import the target, which starts its runtime."""
+    import_module(module)
     return iter(())

@@ -27,7 +27,7 @@ _BITCODE = (
 )  # fmt: skip
 _NEEDED = (*_LIBRARIES, "llvm/lib", "lib/llvm/lib", "lib/rocm_sysdeps/lib")
 _SIX_BITS = string.ascii_letters + string.digits + "._"
-_SYSTEM_ROOTS = ("opt/rocm", "opt/rocm-*", "opt/dtk", "opt/dtk*", "usr")
+_SYSTEM_ROOTS = ("opt/rocm", "opt/rocm/core*", "opt/rocm-*", "opt/dtk", "opt/dtk*", "usr")
 
 
 class Kind:
@@ -149,7 +149,8 @@ def _stock(host: Host, parts: list[Part]) -> tuple[Part, ...]:
 
 def _leads_to(host: Host, name: str, roots: tuple[Root, ...]) -> bool:
     real = tuple(os.path.realpath(root.path) for root in roots)
-    return any(os.path.realpath(path).startswith(real) for path in host.get_paths(name))
+    named = any(root.origin == name for root in roots)
+    return named or any(os.path.realpath(path).startswith(real) for path in host.get_paths(name))
 
 
 def _candidates(host: Host) -> Iterator[tuple[str, str]]:
@@ -157,6 +158,7 @@ def _candidates(host: Host) -> Iterator[tuple[str, str]]:
         for path in host.get_paths(name):
             inside = os.path.basename(path) in ("bin", "lib", "llvm", "hip")
             yield os.path.dirname(path) if inside else path, name
+            yield from ((core, name) for core in expand(path, "core-*"))
     if host.locate("_rocm_sdk_core"):
         yield host.locate("_rocm_sdk_core"), "pip"
     for prefix in (host.prefix, host.base_prefix, *host.get_paths("CONDA_PREFIX")):
@@ -203,7 +205,7 @@ def read_root(host: Host, root: str, origin: str) -> Root:
             parts.append(Part(Kind.BITCODE, folder, bitcode_version(folder)))
     name = os.path.basename(os.path.realpath(root))
     recorded = files.read_text(root, ".info", "version") or conda.get("rocr-runtime", "")
-    version = numbers(recorded or (name if name.startswith(("rocm-", "dtk")) else ""))[:2]
+    version = numbers(recorded or (name if name.startswith(("rocm-", "core-", "dtk")) else ""))[:2]
     dtk = "dtk" in name.lower() or all(
         os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda")
     )

@@ -20,7 +20,7 @@ class Heard(NamedTuple):
 
 
 class Context(NamedTuple):
-    """What every check is given. `error` is the one that the target gave in a child process."""
+    """What every check is given. `error` has those that the targets gave in child processes."""
 
     host: Host
     packages: Mapping[str, Package]
@@ -61,7 +61,10 @@ class Backend(Protocol):
     def probe_driver(self, host: Host) -> Iterator[dict[str, Any]]:
         """In a child process: the driver's answers, each given before a riskier question."""
 
-    def probe_target(self, host: Host) -> Iterator[Finding]:
+    def targets(self, host: Host) -> list[str]:
+        """The modules of the targets to probe."""
+
+    def probe_target(self, host: Host, module: str) -> Iterator[Finding]:
         """In a child process: import the target, and compile with it."""
 
     def checks(self) -> Sequence[Check]:

@@ -136,6 +136,12 @@ def test_a_partial_toolkit(no_toolkit):
 def test_nemos_check(built_in, no_toolkit):
     old, new = (cache.wheels(f"nemo-toolkit=={version}") for version in ("2.5.3", "3.0.0"))
     doctor(built_in, 0, "is_supported_version()", "upcasts 16-bit logits", path=[old])
+    doctor(
+        built_in,
+        0,
+        "wants CUDA 13, and the runtime is 12.9",
+        path=[cache.wheels("nemo-toolkit==2.6.0")],
+    )
     assert "not supported" not in doctor(built_in, 0, "NeMo 3.0.0", path=[new])
     doctor(
         no_toolkit, 0, "wants CUDA 12 or 13", path=[new], CUDA_HOME=installs.system_toolkit("11.8")
@@ -182,15 +188,6 @@ def test_cuda_core_and_the_bindings_disagree(numba_cuda):
 def test_what_numbast_lacks(numba_cuda, tmp_path):
     path = [fake_package(tmp_path, "ast_canopy", "0.10.1")]
     doctor(numba_cuda, 0, "crt headers", "nvidia-cuda-crt==13.0.*", path=path)
-
-
-def test_numba_cuda_mlir_is_mentioned(built_in, tmp_path):
-    doctor(
-        built_in,
-        0,
-        "numba-cuda-mlir 0.6.1",
-        path=[fake_package(tmp_path, "numba_cuda_mlir", "0.6.1")],
-    )
 
 
 def test_json_is_one_document(no_toolkit):

@@ -58,7 +58,9 @@ def test_an_install_mends(install, device, command, gpu, tmp_path):
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "cell", [c for c in matrix.CELLS if not matrix.can_work(c) and not c.windows], ids=str
+    "cell",
+    [c for c in matrix.CELLS if not matrix.can_work(c) and not c.windows and not c.mlir],
+    ids=str,
 )
 def test_the_cells_of_the_matrix_that_cannot_work_are_mended(cell, tmp_path):
     mend(cell.fresh(tmp_path / "env"), COMPILE)

@@ -69,7 +69,8 @@ def test_a_bad_nvml_harms_nothing(built_in, gpu, nvml):
     if nvml == "cut short":
         os.truncate(machine["LD_LIBRARY_PATH"] + "/libnvidia-ml.so.1", 5000)
     assert both(built_in, COMPILE, **machine)["release"] == "13.0"
-    assert built_in.booted(COMPILE, NUMBA_DISABLE_CUDA=1, **machine).value
+    program = "from numba.cuda.cudadrv import nvvm; print(int(nvvm.is_available()))"
+    assert both(built_in, program, NUMBA_DISABLE_CUDA=1, **machine) == 1
 
 
 @pytest.mark.parametrize(
@@ -162,7 +163,7 @@ def test_a_damaged_file_gives_way_with_one_warning(built_in, no_toolkit, tmp_pat
     assert (
         alone.returncode == 0
         if "cudart" in file
-        else "\n  Fix: " in alone.stderr.rpartition("Traceback")[2]
+        else (alone.returncode == 1 and "nvidia-cuda-nvcc" in alone.stderr)
     )
 
 

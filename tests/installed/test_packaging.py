@@ -1,6 +1,5 @@
 """Installing the package as users do, and running it outside the checkout."""
 
-import shutil
 import subprocess
 import tarfile
 
@@ -10,25 +9,6 @@ from ..matrix import WINDOWS_CONDA_13
 from ..support import cache, installs, wine
 from ..support.machine import Python
 from ..support.programs import COMPILE
-
-
-@pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    """The project's files as a repository of their own, so that a build leaves the checkout clean."""
-    folder = tmp_path_factory.mktemp("source")
-    listed = cache.call(
-        "git", "-C", cache.REPO, "ls-files", "-co", "--exclude-standard"
-    ).splitlines()
-    for name in filter(lambda name: (cache.REPO / name).is_file(), listed):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(cache.REPO / name, folder / name)
-    for command in (
-        ["init"],
-        ["add", "."],
-        ["-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "test"],
-    ):
-        cache.call("git", "-C", folder, *command)
-    return folder
 
 
 def with_pip(folder, *requirements, python="3.12"):

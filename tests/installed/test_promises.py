@@ -222,7 +222,9 @@ def test_strict_raises_only_where_the_gpu_cannot_work(built_in, gpu):
     assert "BootstrapError: No NVIDIA GPU" in built_in.booted("", NUMBA_BOOTSTRAP="strict").stderr
     assert "BootstrapError" in built_in.booted("numba_bootstrap.install(strict=True)").stderr
     assert built_in.booted(LOAD, NUMBA_BOOTSTRAP="strict", **gpu()).value
-    assert built_in.cli("doctor", NUMBA_BOOTSTRAP="strict").stdout.count("No NVIDIA GPU") == 1
+    assert built_in.cli("doctor", NUMBA_BOOTSTRAP="strict").stdout.startswith(
+        "Not usable: No NVIDIA GPU"
+    )
 
 
 def test_debug_traces_places_and_decisions(built_in):

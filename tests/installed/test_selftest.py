@@ -136,6 +136,12 @@ def test_numbast_parses_and_links_from_wheels_alone(tmp_path):
     assert python.booted(parse).value == 1
     assert "a linked cubin" in selftest(python)[1]["compiler", "Numbast"]["detail"]
 
+    hide = "from numba_bootstrap._neighbours import clang; clang._PLACES = ('gone', 'gone')\n"
+    assert "Fix:    install libclang-common" in python.booted(hide + parse).stderr
+    without_crt = installs.NUMBA_CUDA._replace(extra=extra[:1] + extra[2:]).get()
+    assert "nvidia-cuda-crt==13.0.*" in without_crt.booted(parse).stderr
+    assert "nvidia-cuda-crt==13.0.*" in selftest(without_crt)[1]["compiler", "Numbast"]["detail"]
+
     old = cache.conda("clangxx=14") / "bin"
     result = Python(python.prefix, PATH=f"{old}:/usr/bin:/bin").booted(parse)
     assert result.value == 1

@@ -24,6 +24,8 @@ LAYOUTS = {
     "installer, Windows, no variable": (f"{CUDA_13}/nvvm/bin/x64/nvvm64_40_0.dll", f"{CUDA_13}/nvvm/libdevice", f"{CUDA_13}/bin/x64/cudart64_13.dll", WINDOWS),
     "Debian": ("usr/lib/x86_64-linux-gnu/libnvvm.so.4", "usr/lib/cuda/nvvm/libdevice", "usr/lib/x86_64-linux-gnu/libcudart.so.12", {}),
     "Debian on Arm": ("usr/lib/aarch64-linux-gnu/libnvvm.so.4", "usr/lib/nvidia-cuda-toolkit/libdevice", "usr/lib/aarch64-linux-gnu/libcudart.so.12", {"machine": "aarch64"}),
+    "installer, Windows on Arm": (f"{CUDA_13}/nvvm/bin/arm64/nvvm64_40_0.dll", f"{CUDA_13}/nvvm/libdevice", f"{CUDA_13}/bin/arm64/cudart64_13.dll", WINDOWS),
+    "Nix": ("opt/cuda/nvvm/lib/libnvvm.so.4", "opt/cuda/nvvm/libdevice", "opt/cuda/lib/libcudart.so.12", {}),
     "Arch": ("opt/cuda/nvvm/lib64/libnvvm.so.4", "opt/cuda/nvvm/libdevice", "opt/cuda/lib64/libcudart.so.12", {}),
     "Jetson": ("usr/local/cuda-12.2/nvvm/lib64/libnvvm.so.4", "usr/local/cuda-12.2/nvvm/libdevice", "usr/local/cuda-12.2/targets/aarch64-linux/lib/libcudart.so.12", {"machine": "aarch64"}),
     "HPC SDK": (f"{HPC}/nvvm/lib64/libnvvm.so.4", f"{HPC}/nvvm/libdevice", f"{HPC}/lib64/libcudart.so.12", {}),
@@ -43,7 +45,11 @@ def test_a_layout_is_found(layout, tmp_path):
         "sw/a/bin/nvcc",
         "site/torch/__init__.py",
     ):
-        write(tmp_path / file, machine=facts.get("machine", "x86_64"))
+        write(
+            tmp_path / file,
+            "13.0" if "v13" in nvvm else "12.4",
+            machine=facts.get("machine", "x86_64"),
+        )
     variables = {
         "PATH": "sw/a/bin",
         "LD_LIBRARY_PATH": "sw/b/lib64",
@@ -251,3 +257,22 @@ def test_the_plan_reads_no_disk(seed, tmp_path, monkeypatch):
         verdict.judge(decision.facts, plan)
         rocm_plan.choose(found)
     assert plan == decision.plan
+
+
+def test_below_a_named_root_an_unknown_layout_is_searched_to_a_bound(tmp_path):
+    for root, depth in (("near", "odd/x"), ("far", "a/b/c/d/e/f/g")):
+        for name in ("compiler/libnvvm.so.4", "share/bc/libdevice.10.bc"):
+            write(tmp_path / root / depth / name)
+        decision = decide(
+            host(tmp_path, environ={"CUDA_HOME": str(tmp_path / root)}), Target(), Driver()
+        )
+        assert decision.complete == (root == "near") == (not decision.facts.inventory.findings)
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_rocms_core_folders_are_found(named, tmp_path):
+    root = tmp_path / ("elsewhere" if named else "opt/rocm")
+    for version in ("7.9", "7.10"):
+        write(root / f"core-{version}/lib/libhsa-runtime64.so.1")
+    plan = rocm.decide(host(tmp_path, environ={"ROCM_PATH": str(root)} if named else {}))[1]
+    assert (plan.root.version, plan.set_aside) == ((7, 10), {})

@@ -79,13 +79,14 @@ class Install(NamedTuple):
     numba_cuda: str = ""
     extra: tuple = ()
     windows: bool = False
+    mlir: str = ""
 
     def __str__(self):
         target = f"numba-cuda {self.numba_cuda}" if self.numba_cuda else f"numba {self.numba}"
         parts = [
             "Windows" * self.windows,
             f"Python {self.python}",
-            target,
+            f"mlir {self.mlir}" if self.mlir else target,
             self.toolkits or "no toolkit",
         ]
         return ", ".join(filter(None, [*parts, *self.extra]))
@@ -99,7 +100,8 @@ class Install(NamedTuple):
         layouts = self.layouts
         wanted = [f"numba=={self.numba}", *self.extra]
         wanted += [f"numba-cuda=={self.numba_cuda}"] if self.numba_cuda else []
-        linker = tuple(map(int, (self.numba_cuda or "0").split("."))) >= (0, 16)
+        wanted += [f"numba-cuda-mlir=={self.mlir}"] if self.mlir else []
+        linker = bool(self.mlir) or tuple(map(int, (self.numba_cuda or "0").split("."))) >= (0, 16)
         wanted += toolkit_wheels(layouts["pip"], linker) if "pip" in layouts else []
         if linker and not any("cuda-bindings" in name for name in wanted):
             wanted.append(f"cuda-bindings=={next(iter(layouts.values()), '13')[:2]}.*")
@@ -148,5 +150,6 @@ OLD_BUILT_IN = Install("3.12", "0.61.2", "pip 12.4")
 NUMBA_CUDA = Install(
     "3.12", NEWEST_NUMBA, "pip 13.0", NEWEST_NUMBA_CUDA, ("cuda-bindings==13.3.*", "cuda-core<1.3")
 )
+MLIR = NUMBA_CUDA._replace(numba_cuda="", mlir="0.6.1")
 NO_TOOLKIT = Install("3.12", NEWEST_NUMBA)
 ROC = Install("3.8", "0.53.1", extra=("numpy==1.23.5", "setuptools<81"))

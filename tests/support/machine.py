@@ -11,7 +11,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from .cache import REPO, Unavailable
+from .cache import REPO, Unavailable, tool
 
 IMPORT = "import numba_bootstrap\n"
 
@@ -73,7 +73,7 @@ def _bare_devices(folder):
     return [*steps, f"mkdir -p {folder}/shm; mount --rbind {folder} /dev"]
 
 
-def isolated(arguments, files=None, keep_gpu=False):
+def isolated(arguments, files=None, keep_gpu=False, network=True):
     """The command, with the system's CUDA hidden, and the tree `files` laid over the root.
 
     A system toolkit is in the loader's cache, so without this a "not found" test passes by accident.
@@ -89,8 +89,18 @@ def isolated(arguments, files=None, keep_gpu=False):
         steps.append(f"mount --bind {shlex.quote(str(files / 'sys/class'))} /sys/class")
     if files and (files / "dev").is_dir():
         steps += _bare_devices(shlex.quote(str(files / "dev")))
+    if not network:  # only a loopback of its own
+        steps.append(f"{shlex.quote(tool('ip'))} link set lo up")
     script = "; ".join(["set -e", *steps, 'exec "$@"'])
-    return [*unshare(), "sh", "-c", script, "sh", *map(str, arguments)]
+    return [
+        *unshare(),
+        *([] if network else ["-n"]),
+        "sh",
+        "-c",
+        script,
+        "sh",
+        *map(str, arguments),
+    ]
 
 
 def execute(arguments, environ, **options):
@@ -133,11 +143,11 @@ class Python:
         base["PYTHONPATH"] = os.pathsep.join(map(str, [REPO, *path]))
         return {**base, **self.variables, **variables}
 
-    def call(self, *arguments, path=(), files=None, cwd=None, input="", **variables):
+    def call(self, *arguments, path=(), files=None, cwd=None, input="", network=True, **variables):
         """Run `python ARGUMENTS`, in an empty folder unless `cwd` is given."""
         with tempfile.TemporaryDirectory() as empty:
             environ = self.environ(path, **{"XDG_DATA_HOME": empty, **variables})
-            command = isolated([self.executable, *arguments], files or self.files)
+            command = isolated([self.executable, *arguments], files or self.files, network=network)
             return execute(command, environ, cwd=cwd or empty, input=input)
 
     def stock(self, code, **options):

@@ -40,3 +40,14 @@ STATUS = "\nimport json, numba_bootstrap\nprint(json.dumps(numba_bootstrap.statu
 
 # Lets stock numba-cuda compile on a recent NumPy, so that a later fault shows.
 LEND_ROW_STACK = "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)\n"
+
+# The same two on numba-cuda-mlir, which asks for the GPU's compute capability even to write PTX.
+COMPILE_MLIR = COMPILE.replace(
+    "from numba import cuda, float32",
+    "from numba_cuda_mlir import tools\n"
+    "tools.get_gpu_compute_capability = lambda kind=str: (8, 0) if kind is tuple else 'sm_80'\n"
+    "from numba_cuda_mlir import cuda\nfloat32 = cuda.float32",
+).replace("numba.cuda.cudadrv", "numba_cuda_mlir.numba_cuda.cudadrv")
+LOAD_MLIR = LOAD.replace("numba", "numba_cuda_mlir").replace(
+    '"void(float32[:])"', "cuda.void(cuda.float32[:])"
+)

@@ -2,7 +2,7 @@
 
 from typing import Iterator
 
-from ..._core.findings import Fault, Finding, Install, Level, Mender
+from ..._core.findings import Fault, Finding, Install, Mender
 from ..._core.installers import spelled
 from ..._core.versions import dotted, numbers
 from ..._runtime.backend import Context
@@ -26,6 +26,3 @@ def check(context: Context) -> Iterator[Finding]:
         text += f"found {context.version('cuda-bindings')}. `pip check` does not see this."
         older = (f"cuda-core<{dotted(numbers(skew[1])[:2])}",)
         yield spelled(context.host, CORE_SKEW.seen(text, install=Install(older, older)))
-    if context.version("numba-cuda-mlir"):
-        text = f"numba-cuda-mlir {context.version('numba-cuda-mlir')} is installed. "
-        yield Finding(Level.NOTE, "mlir", text + "It leaves numba.cuda alone, and is not patched.")

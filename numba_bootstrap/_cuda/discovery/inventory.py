@@ -158,6 +158,9 @@ def _near(host: Host, scanner: Scanner, path: str, origin: str) -> list[Piece]:
             best = found
         if os.path.isdir(root) and not _is_inner(name):
             break
+    if os.path.isdir(path) and not {Kind.NVVM, Kind.LIBDEVICE} <= {piece.kind for piece in best}:
+        kinds = {piece.kind for piece in best}
+        return best + [piece for piece in scanner.search(path, origin) if piece.kind not in kinds]
     return best
 
 

@@ -68,7 +68,7 @@ WHEELS_12 = Layout(
 
 # Below SP/nvidia/cu13, and its successors.
 WHEELS_13 = Layout(
-    libraries=("lib", "bin/x86_64", "bin/arm64", "lib/x64"),
+    libraries=("lib", "bin/x86_64", "bin/arm64", "lib/x64", "lib/arm64"),
     folders={Kind.LIBDEVICE: ("nvvm/libdevice",), Kind.HEADERS: ("include",)},
     packages={
         Kind.NVVM: ("nvidia-nvvm",),
@@ -81,12 +81,15 @@ WHEELS_13 = Layout(
 # NVIDIA's installers and containers, Jetson, clusters' modules, the distributions' packages below
 # /usr, and conda below its prefix (on Windows, below Library).
 _LIBRARIES = (
-    "lib64", "lib", "targets/*/lib", "lib/{machine}-linux-gnu", "bin/x64", "bin", "lib/x64",
+    "lib64", "lib", "targets/*/lib", "lib/{machine}-linux-gnu", "bin/x64", "bin/arm64", "bin",
+    "lib/x64", "lib/arm64",
 )  # fmt: skip
 TOOLKIT = Layout(
     libraries=_LIBRARIES,
     folders={
-        Kind.NVVM: ("nvvm/lib64", "nvvm/bin/x64", "nvvm/bin", *_LIBRARIES),
+        Kind.NVVM: (
+            "nvvm/lib64", "nvvm/lib", "nvvm/bin/x64", "nvvm/bin/arm64", "nvvm/bin", *_LIBRARIES,
+        ),
         Kind.LIBDEVICE: (
             "nvvm/libdevice", "lib", "bin", "lib/cuda/nvvm/libdevice",
             "lib/nvidia-cuda-toolkit/libdevice",
@@ -113,6 +116,9 @@ HAND_COPY = Layout(
 DRIVER = Layout(folders={Kind.NVVM: ("",)}, names={Kind.NVVM: ("libnvidia-nvvm.so.4",)})
 TRITON = Layout(folders={Kind.LIBDEVICE: ("backends/nvidia/lib", "third_party/cuda/lib")})
 
+# How far to search below a root that the user named, where no layout fits.
+SEARCH_DEPTH, SEARCH_FOLDERS = 5, 300
+NOT_SEARCHED = ("include", "doc", "docs", "man", "samples", "stubs", "site-packages", "proc", "sys")
 INNER_FOLDERS = (
     "bin", "lib", "lib64", "nvvm", "libdevice", "x64", "x86_64", "arm64", "include", "targets",
 )  # fmt: skip

@@ -40,6 +40,15 @@ class Target(NamedTuple):
     uses_nvjitlink: bool = False  # links with the process's nvJitLink, where there is one
     own_linker: bool = False  # the user has set up cubinlinker or pynvjitlink
     bindings: Version = ()  # the installed cuda-python
+    package: str = "numba.cuda"  # the module that holds its `cudadrv`
+    config: str = "numba.core.config"
+    oldest_cuda: Version = ()
+    oldest_gpu: Version = ()
+    # The modules and functions that compile and link a kernel.
+    compilers: tuple[tuple[str, str], ...] = (
+        ("numba.cuda.codegen", "CUDACodeLibrary.get_asm_str"),
+        ("numba.cuda.codegen", "CUDACodeLibrary.get_cubin"),
+    )
 
     @property
     def label(self) -> str:
@@ -56,9 +65,9 @@ def read(host: Host, folder: str, name: str, distribution: str) -> Target:
         search = Search.PATHFINDER
     else:
         search = Search.WHEELS if "Wheel" in source["cuda_paths.py"] else Search.CLASSIC
-    own_linker = "pynvjitlink" in installed or "1" in (
-        host.get("NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY"),
-        host.get("NUMBA_CUDA_ENABLE_PYNVJITLINK"),
+    compatibility = host.get("NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY") == "1"
+    own_linker = "pynvjitlink" in installed or bool(
+        host.package("pynvjitlink") or (compatibility and host.package("cubinlinker"))
     )
     nvvm = source["cudadrv/nvvm.py"]
     bindings = bool(nvvm) and binding.is_used(host, folder)

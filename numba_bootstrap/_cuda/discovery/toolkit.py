@@ -13,7 +13,7 @@ from ..._core.value import NamedTuple
 from ..._core.versions import Version, dotted, numbers
 from ..releases import Release, is_listed
 from .kinds import Kind
-from .layouts import FILES, Layout
+from .layouts import FILES, NOT_SEARCHED, SEARCH_DEPTH, SEARCH_FOLDERS, Layout
 
 # Pieces that come in one package with another, and so have its version.
 _SHIPPED_WITH = {
@@ -22,6 +22,7 @@ _SHIPPED_WITH = {
     Kind.CUDADEVRT: Kind.CUDART,
     Kind.HEADERS: Kind.CUDART,
 }
+_FILE_STARTS = tuple(n.partition("*")[0] for f in FILES.values() for n in (*f.linux, *f.windows))
 _RELEASE_MARK = b"Cuda compilation tools, release "
 
 
@@ -53,7 +54,7 @@ class Scanner:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._listings: dict[str, list[str]] = {}
-        self._scanned: dict[tuple[str, int, bool], list[Piece]] = {}
+        self._scanned: dict[tuple[str, object, bool], list[Piece]] = {}
         self._folders: dict[tuple[str, str], list[str]] = {}
 
     def scan(
@@ -63,13 +64,31 @@ class Scanner:
         log.debug("looked for a toolkit in %s (%s)", root, origin)
         if not os.path.isdir(root):
             return []
-        key = (os.path.realpath(root), id(layout), bool(packages))
+        key = (os.path.realpath(root), layout.libraries or id(layout), bool(packages))
         if key not in self._scanned:
             self._scanned[key] = self._read(root, layout, packages)
         return [
             piece._replace(path=root + piece.path[len(piece.root) :], origin=origin, root=root)
             for piece in self._scanned[key]
         ]
+
+    def search(self, root: str, origin: str) -> list[Piece]:
+        """The pieces anywhere a little way below `root`, the nearest first."""
+        places, holders = [""], []
+        for place in places:  # which grows, up to its bound
+            folder = os.path.join(root, place)
+            names = self._listings[folder] = files.listdir(folder)
+            if any(name.startswith(_FILE_STARTS) for name in names):
+                holders.append(place)
+            if place.count("/") < SEARCH_DEPTH:
+                inner = (
+                    n
+                    for n in names
+                    if n not in NOT_SEARCHED and ".so" not in n and not {*"{}*"} & {*n}
+                )
+                found = [f"{place}{name}/" for name in inner if os.path.isdir(folder + name)]
+                places += found[: SEARCH_FOLDERS - len(places)]
+        return self.scan(root, Layout(libraries=tuple(holders)), origin) if holders else []
 
     def _read(self, root: str, layout: Layout, packages: Mapping[str, str] | None) -> list[Piece]:
         found = [(kind, *file) for kind in FILES for file in self._find(root, layout, kind)]
@@ -96,7 +115,7 @@ class Scanner:
         patterns = layout.names.get(kind, spec.windows if self._host.windows else spec.linux)
         unusable = []
         for place in layout.folders.get(kind, layout.libraries):
-            if "bin" in place and not self._host.windows:
+            if "bin" in place.split("/") and not self._host.windows:
                 continue
             if (root, place) not in self._folders:
                 pattern = place.format(machine=self._host.machine)

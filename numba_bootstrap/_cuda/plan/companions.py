@@ -33,8 +33,7 @@ def _allowed(facts: Facts, piece: Piece, anchor: Piece) -> bool:
     if piece.kind == Kind.BUILTINS:
         return os.path.dirname(piece.path) == os.path.dirname(anchor.path)
     if piece.kind == Kind.NVRTC:
-        most = max(facts.served(other.version) for other in facts.pieces(Kind.NVRTC))
-        return not facts.unfit(piece.version) and facts.served(piece.version) == most
+        return not facts.unfit(piece.version)
     return not (facts.strict and piece.origin == Origin.TRITON)
 
 
@@ -57,6 +56,7 @@ def _best(facts: Facts, kind: str, options: list[Piece], anchor: Piece) -> Piece
             kind == Kind.LIBDEVICE and p.origin == NUMBAPRO_LIBDEVICE
         ),
         "it is no last resort": lambda p: p.origin != Origin.TRITON,
+        "it serves more of the GPUs": lambda p: kind == Kind.NVRTC and facts.served(p.version),
         "it is of the right series": lambda p: p.version[:1] == series,
         "torch can bind to it": lambda p: p.version[:1] != torch[:1] or p.version >= torch,
         "it lies beside libNVVM": lambda p: p.root == anchor.root,

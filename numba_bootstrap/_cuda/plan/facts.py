@@ -63,6 +63,8 @@ class Facts(NamedTuple):
         """Why this CUDA version cannot serve this Numba or any of the GPUs; else empty."""
         if not cuda:
             return ""
+        if cuda < self.target.oldest_cuda:
+            return f"is too old: {self.target.name} starts at {dotted(self.target.oldest_cuda)}"
         if cuda[0] >= 12 and () < self.target.numba < FIRST_NUMBA_FOR_CUDA_12:
             needed, found = dotted(FIRST_NUMBA_FOR_CUDA_12), dotted(self.target.numba)
             return f"needs Numba {needed} or later, and this is {found} (IR version 1.6, not 2.0)"
@@ -71,6 +73,9 @@ class Facts(NamedTuple):
     def _cannot_serve(self, cuda: Version, gpu: Gpu) -> str:
         oldest = self.release(cuda).oldest_gpu
         named = f"the {gpu.name} (compute capability {dotted(gpu.capability)})"
+        if gpu.capability < self.target.oldest_gpu:
+            start = f"{self.target.name} starts at {dotted(self.target.oldest_gpu)}"
+            return f"cannot serve {named}: {start}"
         if gpu.capability < oldest:
             return f"cannot compile for {named}: it starts at {dotted(oldest)}"
         # The driver's linker takes PTX for an older GPU; nvJitLink has to know this one.

@@ -27,7 +27,7 @@ LIBNVVM_REFUSED = Fault("libnvvm-refused", mender=Mender.FIX,
 NVJITLINK_TOO_NEW = Fault("nvjitlink-too-new", mender=Mender.FIX,
     cause="nvJitLink is of a later major version than the driver, which cannot load its code.",
     cure="update the driver",
-    errors=("CUDA_ERROR_INVALID_IMAGE",))  # fmt: skip
+    errors=("CUDA_ERROR_INVALID_IMAGE", "device kernel image is invalid"))  # fmt: skip
 PARTIAL_TOOLKIT = Fault("partial-toolkit", mender=Mender.FIX, level=Level.NOTE,
     cause="NVRTC, its builtins or cudadevrt is not installed. CUDA 11's wheels never have "
     "cudadevrt.",
@@ -42,3 +42,7 @@ NUMBA_MISSING = Fault("numba-missing", mender=Mender.FIX,
     cause="Numba is not installed.",
     cure="",
     errors=("No module named 'numba'",))  # fmt: skip
+FROZEN = Fault("unknown-target", level=Level.WARNING,
+    cause="This frozen application lacks Numba's source, so nothing in Numba is patched.",
+    cure="freeze it with PyInstaller, in an environment where numba-bootstrap is installed",
+)  # fmt: skip

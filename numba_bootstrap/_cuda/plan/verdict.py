@@ -7,10 +7,10 @@ from typing import Iterator
 from ..._core.binaries import Defect
 from ..._core.faults import DAMAGED_FILE, LAST_RESORT, too_late
 from ..._core.findings import Fault, Finding, Install, Level
-from ..._core.versions import dotted
+from ..._core.versions import dotted, numbers
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
 from ..discovery.target import BUILT_IN, Target
-from ..releases import PUBLISHED
+from ..releases import NUMBA_TOO_NEW, PUBLISHED
 from . import faults, remedy
 from .choice import Plan, choose
 from .driver_faults import update_driver
@@ -27,7 +27,7 @@ def judge(facts: Facts, plan: Plan) -> list[Finding]:
             if not facts.unfit(best.version) and not facts.refusal(best.version, plan.nvjitlink):
                 # What an install would bring is here already.
                 findings = [
-                    f._replace(fix=late.fix, install=None) if f.level != Level.NOTE else f
+                    f._replace(fix="", install=None) if f.level != Level.NOTE else f
                     for f in findings
                 ]
             findings.append(late)
@@ -55,6 +55,8 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
         install = remedy.toolkit(facts, plan.nvjitlink)
         if pin:
             other_way = f"point {PIN} at a toolkit that fits, or unset it"
+        elif any(gpu.capability < facts.target.oldest_gpu for gpu in facts.driver.gpus):
+            other_way = "use numba.cuda on this GPU"
         elif install is None:
             other_way = update_driver(facts.machine, "a newer CUDA")
         return fault.seen(text, found, fix=other_way or fault.cure, install=install)
@@ -144,7 +146,16 @@ def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
 def outgrown(target: Target, error: str) -> Finding | None:
     """The fault, if this error of numba-cuda's import is over a name that Numba has since moved."""
     moved = faults.OUTGROWN.search(error)
-    if target.name == BUILT_IN or not moved:
+    if target.name == BUILT_IN or not target.numba or not moved:
         return None
     text = f"{target.label} does not import with Numba {dotted(target.numba)}."
+    own = numbers(target.version)[:2]
+    bound = next((numba for last, numba in NUMBA_TOO_NEW.items() if own <= last), ())
+    if () < bound <= target.numba:
+        # The pin is the user's, or that of RAPIDS or NeMo, and stays.
+        older = f"numba<{dotted(bound)}"
+        install = Install((older, f"numba-cuda=={target.version}"), (older,))
+        return faults.OUTGROWN.seen(
+            text, moved[0], install=install, fix="install a newer numba-cuda"
+        )
     return faults.OUTGROWN.seen(text, moved[0], install=Install((f"numba-cuda>{target.version}",)))

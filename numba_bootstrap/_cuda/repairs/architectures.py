@@ -4,7 +4,6 @@ Numba infers them from cudart or NVRTC. But that may be of another release, and 
 predate the toolkit.
 """
 
-import sys
 from typing import Any
 
 from ..._core.findings import Fault, Mender
@@ -33,12 +32,12 @@ def apply(cuda: Cuda) -> None:
 
     def get_asm_str(original: Original, library: Any, cc: Any = None) -> Any:
         # `compile_ptx` with no `cc` asks for Numba's default, which CUDA 13 has dropped.
-        if cc == sys.modules["numba.core.config"].CUDA_DEFAULT_PTX_CC:
+        if cc == cuda.config.CUDA_DEFAULT_PTX_CC:
             cc = max(cc, release().oldest_gpu)
         return original(library, cc)
 
     if cuda.target.needs_nvrtc:  # those versions ask NVRTC for their default too
-        cuda.session.wrap("numba.cuda.cudadrv.nvrtc", "get_supported_ccs", get_supported_ccs)
+        cuda.wrap("cudadrv.nvrtc", "get_supported_ccs", get_supported_ccs)
     else:
-        cuda.session.wrap("numba.cuda.cudadrv.nvvm", "get_supported_ccs", get_supported_ccs)
-        cuda.session.wrap("numba.cuda.codegen", "CUDACodeLibrary.get_asm_str", get_asm_str)
+        cuda.wrap("cudadrv.nvvm", "get_supported_ccs", get_supported_ccs)
+        cuda.wrap("codegen", "CUDACodeLibrary.get_asm_str", get_asm_str)

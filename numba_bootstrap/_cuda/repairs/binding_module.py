@@ -28,7 +28,7 @@ def apply(cuda: Cuda) -> None:
             session.record([invalid_setting(cuda.host, BINDING, "cuda-python is not installed")])
         session.variables.set(BINDING, "0")
         session.mended(BINDING_MODULE, "with no cuda-python, numba-cuda uses ctypes")
-    if not sys.modules["numba.core.config"].CUDA_USE_NVIDIA_BINDING:
+    if not getattr(cuda.config, "CUDA_USE_NVIDIA_BINDING", False):
         return
     if not binding.has_old_name(cuda.target.folder) or find_spec("cuda.cuda"):
         return

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import sys
 from types import ModuleType
 from typing import Any
 
@@ -22,16 +21,14 @@ WRONG_DRIVER = Fault("driver-library", mender=Mender.IMPORT,
     cure="loads the real driver",
     errors=("CUDA_ERROR_STUB_LIBRARY", 'Function "cuInit" not found'))  # fmt: skip
 
-_MODULE = "numba.cuda.cudadrv.driver"
-
 
 def apply(cuda: Cuda) -> None:
     """Have Numba, and everything after it, load the real driver by its absolute path."""
     session = cuda.session
-    config = sys.modules["numba.core.config"]
-    if config.DISABLE_CUDA or cuda.host.get(driver.SETTING) == "0":
+    module_name = cuda.module("cudadrv.driver")
+    if cuda.config.DISABLE_CUDA or cuda.host.get(driver.SETTING) == "0":
         return
-    if config.CUDA_DRIVER not in ("", cuda.host.environ.get(driver.SETTING)):
+    if getattr(cuda.config, "CUDA_DRIVER", "") not in ("", cuda.host.environ.get(driver.SETTING)):
         return  # assigned in code, or in .numba_config.yaml
     lent = Patches()
 
@@ -42,7 +39,7 @@ def apply(cuda: Cuda) -> None:
     def before(module: ModuleType) -> None:
         # The module opens the driver while it executes, before it can be patched.
         path = settled()
-        lent.set(config, "CUDA_DRIVER", path)
+        lent.set(cuda.config, "CUDA_DRIVER", path)
         if path:
             _load(path)  # cuda-python, cudart and torch ask by name, and get the one loaded first
 
@@ -67,10 +64,10 @@ def apply(cuda: Cuda) -> None:
             for name in [name for name in state if name.startswith("cu")]:
                 del state[name]
 
-    session.before(_MODULE, before)
-    session.hook.watch(_MODULE, "finally", lambda module: lent.undo())
-    session.wrap(_MODULE, "locate_driver_and_loader", locate)
-    session.after(_MODULE, after)
+    session.before(module_name, before)
+    session.hook.watch(module_name, "finally", lambda module: lent.undo())
+    session.wrap(module_name, "locate_driver_and_loader", locate)
+    session.after(module_name, after)
 
 
 def _load(path: str) -> ctypes.CDLL | None:

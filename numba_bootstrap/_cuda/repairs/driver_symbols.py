@@ -25,11 +25,13 @@ def apply(cuda: Cuda) -> None:
     def patch(module: ModuleType) -> None:
         if not hasattr(module.Driver, "_find_api") or getattr(module, "USE_NV_BINDING", True):
             return
-        if all(f'"{name}"' in read_text(module.__file__ or "") for name in _PLAIN):
+        if all(
+            f'"{name}"' in read_text(cuda.target.folder, "cudadrv/driver.py") for name in _PLAIN
+        ):
             return  # mended upstream
         cuda.session.patches.wrap(module.Driver, "_find_api", find_api)
         for name in _PLAIN:
             vars(module.driver).pop(name, None)  # bound before a late import
         cuda.session.mended(V2_SYMBOLS, f"{' and '.join(_PLAIN)} avoid their _v2 namesakes")
 
-    cuda.session.after("numba.cuda.cudadrv.driver", patch)
+    cuda.session.after(cuda.module("cudadrv.driver"), patch)

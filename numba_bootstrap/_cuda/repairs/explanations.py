@@ -32,11 +32,7 @@ _LOADS = {
     "cudadrv.nvvm": ("NVVM.__new__", "NVVM.__init__", "LibDevice.__init__"),
     "cudadrv.nvrtc": ("get_supported_ccs", "_get_nvrtc_version"),
 }
-# These compile and link the user's code, so a fault explains only the errors that it is known by.
-_COMPILES = {
-    "cudadrv.driver": ("Context.create_module_image",),
-    "codegen": ("CUDACodeLibrary.get_asm_str", "CUDACodeLibrary.get_cubin"),
-}
+# Where the user's code is compiled and loaded, a fault explains only errors it is known by.
 _KNOWN_BY = {
     faults.LIBNVVM_MISSING: (NOT_FOUND, NO_RUNTIME),
     faults.LIBDEVICE_MISSING: (NOT_FOUND,),
@@ -71,8 +67,10 @@ def apply(cuda: Cuda) -> None:
         try:
             return original(*args, **kwargs)
         except Exception as error:
-            errors = _errors()
-            if isinstance(error, errors.CudaSupportError) or hasattr(error, "explained"):
+            if sys.is_finalizing() or hasattr(error, "explained"):
+                raise
+            errors = _errors(cuda)
+            if isinstance(error, errors.CudaSupportError):
                 raise
             cause = session.guard(cause_of, error, loading)
             if cause is None:
@@ -86,9 +84,9 @@ def apply(cuda: Cuda) -> None:
         try:
             if not original():
                 return False
-            sys.modules["numba.cuda.cudadrv.nvvm"].LibDevice()
+            sys.modules[cuda.module("cudadrv.nvvm")].LibDevice()
             if cuda.target.needs_nvrtc and Kind.NVRTC not in cuda.plan().pieces:
-                import_module("numba.cuda.cudadrv.nvrtc").get_supported_ccs()
+                import_module(cuda.module("cudadrv.nvrtc")).get_supported_ccs()
         except Exception:
             return False
         # Whatever we took for missing, Numba has just found.
@@ -99,48 +97,53 @@ def apply(cuda: Cuda) -> None:
 
     def explain_import(module: ModuleType) -> None:
         error = sys.exc_info()[1]
-        cause = session.guard(_too_old_for_numba, cuda, error)
+        cause = session.guard(_cause_of_import, cuda, error)
         if cause:
             raise ImportError(str(cause)) from error
 
-    session.hook.watch("numba.cuda", "failed", explain_import)
-    for sites in (_LOADS, _COMPILES):
-        for name, functions in sites.items():
-            for function in functions:
-                session.wrap(f"numba.cuda.{name}", function, partial(explain, sites is _LOADS))
-    session.wrap("numba.cuda.device_init", "is_available", is_available)
+    session.hook.watch(cuda.target.package, "failed", explain_import)
+    for name, functions in _LOADS.items():
+        for function in functions:
+            cuda.wrap(name, function, partial(explain, True))
+    loads_kernels = (cuda.module("cudadrv.driver"), "Context.create_module_image")
+    for name, function in (loads_kernels, *cuda.target.compilers):
+        session.wrap(name, function, partial(explain, False))
+    cuda.wrap("device_init", "is_available", is_available)
     _explain_driver(cuda)
 
 
-def _too_old_for_numba(cuda: Cuda, error: BaseException) -> Finding | None:
+def _cause_of_import(cuda: Cuda, error: BaseException) -> Finding | None:
+    from ..._core import shadows
     from ..._core.installers import spelled
     from ..plan.verdict import outgrown
 
-    finding = outgrown(cuda.target, str(error))
+    # Unlike the host's path, this has the current directory.
+    path = [cuda.host.absolute(entry) for entry in sys.path if isinstance(entry, str)]
+    finding = next(shadows.find(path), None) or outgrown(cuda.target, str(error))
     return spelled(cuda.host, finding) if finding else None
 
 
-def _errors() -> Any:
-    return sys.modules["numba.cuda.cudadrv.error"]
+def _errors(cuda: Cuda) -> Any:
+    return sys.modules[cuda.module("cudadrv.error")]
 
 
 def _explain_driver(cuda: Cuda) -> None:
     def ensure_initialized(original: Original, self: Any) -> None:
         try:
             original(self)
-        except _errors().CudaSupportError as error:
+        except _errors(cuda).CudaSupportError as error:
             if type(error.__context__).__name__ != "CudaAPIError":  # it may be the caller's own
                 raise
             code = int(error.__context__.code)
             cause = driver_faults.failed_init(gpus.machine(Host.current()), code)
             self.initialization_error += f"\n{cause}"
             message = f"Error at driver init: {self.initialization_error}"
-            raise _errors().CudaSupportError(message) from error
+            raise _errors(cuda).CudaSupportError(message) from error
 
     def detect_fork(original: Original, self: Any) -> None:
         try:
             original(self)
-        except _errors().CudaDriverError as error:
+        except _errors(cuda).CudaDriverError as error:
             raise type(error)(f"{error}\n  Fix:    {driver_faults.FORKED.cure}") from error
 
     def explain_absence(module: ModuleType) -> None:
@@ -150,6 +153,6 @@ def _explain_driver(cuda: Cuda) -> None:
             message = f"{message.strip().splitlines()[0]}\n{cause}"
             cuda.session.patches.set(module.driver, "initialization_error", message)
 
-    cuda.session.wrap("numba.cuda.cudadrv.driver", "Driver.ensure_initialized", ensure_initialized)
-    cuda.session.wrap("numba.cuda.cudadrv.driver", "Driver._detect_fork", detect_fork)
-    cuda.session.after("numba.cuda.cudadrv.driver", explain_absence)
+    cuda.wrap("cudadrv.driver", "Driver.ensure_initialized", ensure_initialized)
+    cuda.wrap("cudadrv.driver", "Driver._detect_fork", detect_fork)
+    cuda.session.after(cuda.module("cudadrv.driver"), explain_absence)

@@ -58,7 +58,7 @@ def apply(cuda: Cuda) -> None:
         if cuda.target.search == Search.WHEELS and all(map(plan.is_stock, _LOADED_BY_SEARCH)):
             with contextlib.suppress(Exception):
                 original()  # this search loads NVRTC for the whole process, which others may need
-        entry = sys.modules["numba.cuda.cuda_paths"]._env_path_tuple
+        entry = sys.modules[cuda.module("cuda_paths")]._env_path_tuple
         paths = {}
         for key in (*_FILES, *_FOLDERS):
             piece = plan.pieces.get(_FOLDERS.get(key, key))
@@ -67,7 +67,7 @@ def apply(cuda: Cuda) -> None:
             else:
                 path = piece.path if key in _FILES else os.path.dirname(piece.path)
                 paths[key] = entry(f"numba_bootstrap ({piece.origin})", path)
-        headers = getattr(sys.modules["numba.core.config"], "CUDA_INCLUDE_PATH", "")
+        headers = getattr(cuda.config, "CUDA_INCLUDE_PATH", "")
         if paths["include_dir"].info is None or (
             cuda.host.get("NUMBA_CUDA_INCLUDE_PATH") and os.path.isdir(headers)
         ):
@@ -102,9 +102,9 @@ def apply(cuda: Cuda) -> None:
             return pathfinder.LoadedDL(*fields[: len(pathfinder.LoadedDL.__dataclass_fields__)])
         return original(libname)
 
-    session.wrap("numba.cuda.cuda_paths", "get_cuda_paths", get_cuda_paths)
-    session.wrap("numba.cuda.cudadrv.libs", "get_cudalib", get_cudalib)
-    session.wrap("numba.cuda.cudadrv.libs", "open_cudalib", open_cudalib)
+    cuda.wrap("cuda_paths", "get_cuda_paths", get_cuda_paths)
+    cuda.wrap("cudadrv.libs", "get_cudalib", get_cudalib)
+    cuda.wrap("cudadrv.libs", "open_cudalib", open_cudalib)
     if cuda.target.needs_nvrtc and cuda.target.uses_bindings:
         # These versions load libraries through cuda-python, which asks cuda.pathfinder.
         session.wrap("cuda.pathfinder", "load_nvidia_dynamic_lib", load_nvidia_dynamic_lib)

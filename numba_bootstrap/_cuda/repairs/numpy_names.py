@@ -26,7 +26,9 @@ def apply(cuda: Cuda) -> None:
     def lend(module: ModuleType) -> None:
         numpy = sys.modules["numpy"]
         patches = lent[module.__name__] = Patches()
-        for name in set(re.findall(r"overload\(np\.(\w+)\)", read_text(module.__file__ or ""))):
+        for name in set(
+            re.findall(r"overload\(np\.(\w+)\)", read_text((module.__file__ or "").rstrip("c")))
+        ):
             if _is_removed(numpy, name):
                 patches.set(numpy, name, lambda: None)
                 cuda.session.mended(REMOVED_NAMES, "removed NumPy names are back while Numba loads")
@@ -34,8 +36,8 @@ def apply(cuda: Cuda) -> None:
     def take_back(module: ModuleType) -> None:
         lent.pop(module.__name__, Patches()).undo()
 
-    cuda.session.before("numba.cuda.np.*", lend)
-    cuda.session.hook.watch("numba.cuda.np.*", "finally", take_back)
+    cuda.session.before(cuda.module("np.*"), lend)
+    cuda.session.hook.watch(cuda.module("np.*"), "finally", take_back)
 
 
 def _is_removed(numpy: ModuleType, name: str) -> bool:

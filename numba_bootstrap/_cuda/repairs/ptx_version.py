@@ -10,6 +10,7 @@ from ..._core.findings import Fault, Mender
 from ..._core.value import Original
 from ..._core.versions import Version, dotted
 from ..attachment import Cuda
+from ..targets import mlir
 
 PTX_TOO_NEW = Fault("ptx-version", mender=Mender.IMPORT,
     cause="libNVVM writes newer PTX than the driver accepts.",
@@ -57,17 +58,23 @@ def apply(cuda: Cuda) -> None:
             ptx = lower(ptx, limit)
         return original(linker, ptx, *args, **kwargs)
 
-    def new_kernel(original: Original, *args: Any, **kwargs: Any) -> Any:
+    def without_lto() -> bool:
         if not cuda.plan().lto:
-            session.mended(
-                LTO_REFUSED, "link-time optimisation is off, since nvJitLink would refuse"
-            )
-            kwargs["lto"] = False
-        return original(*args, **kwargs)
+            session.mended(LTO_REFUSED, "link-time optimisation is off, as nvJitLink would refuse")
+        return not cuda.plan().lto
+
+    def new_kernel(original: Original, *args: Any, **kwargs: Any) -> Any:
+        return original(*args, **({**kwargs, "lto": False} if without_lto() else kwargs))
+
+    def link_plan(original: Original, options: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        off = {"lto": False, "_lto_explicit": True} if without_lto() else {}
+        return original({**options, **off}, *args, **kwargs)
 
     for name in ("CtypesLinker", "CudaPythonLinker", "_Linker"):
-        session.wrap("numba.cuda.cudadrv.driver", f"{name}.add_ptx", add_ptx)
-    session.wrap("numba.cuda.cudadrv.driver", "Linker.new", new_linker)
+        cuda.wrap("cudadrv.driver", f"{name}.add_ptx", add_ptx)
+    cuda.wrap("cudadrv.driver", "Linker.new", new_linker)
     if cuda.target.uses_nvjitlink:
         # Every kernel passes here, also one that was decorated before a late import.
-        session.wrap("numba.cuda.dispatcher", "_Kernel.__init__", new_kernel)
+        cuda.wrap("dispatcher", "_Kernel.__init__", new_kernel)
+    if cuda.target.name == mlir.NAME:
+        session.wrap("numba_cuda_mlir.linker", "resolve_link_plan", link_plan)

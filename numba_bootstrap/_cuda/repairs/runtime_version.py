@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from types import ModuleType
 from typing import Any
 
@@ -21,7 +20,7 @@ NO_RUNTIME = Fault("runtime-version", mender=Mender.IMPORT,
 
 def apply(cuda: Cuda) -> None:
     """Where cudart gives no version, supply the one that discovery found."""
-    session, config = cuda.session, sys.modules["numba.core.config"]
+    session = cuda.session
     asking: list[ModuleType] = []
 
     def supplied() -> Any:
@@ -32,7 +31,7 @@ def apply(cuda: Cuda) -> None:
         try:
             version = original(runtime)
         except Exception:
-            if config.DISABLE_CUDA or not cuda.plan().version(Kind.NVVM):
+            if cuda.config.DISABLE_CUDA or not cuda.plan().version(Kind.NVVM):
                 raise
             return supplied()
         return version if version[0] else supplied()
@@ -49,7 +48,7 @@ def apply(cuda: Cuda) -> None:
     # Recent numba-cuda asks as it is imported, even for the simulator.
     if "getLocalRuntimeVersion" in read_text(cuda.target.folder, "debuginfo.py") and not cuda.late:
         session.wrap("cuda.bindings.runtime", "getLocalRuntimeVersion", get_local_version)
-        session.before("numba.cuda.debuginfo", asking.append)
-        session.hook.watch("numba.cuda.debuginfo", "finally", lambda module: asking.clear())
-    if not cuda.target.needs_nvrtc and not config.ENABLE_CUDASIM:  # those ask no cudart
-        session.wrap("numba.cuda.cudadrv.runtime", "Runtime.get_version", get_version)
+        session.before(cuda.module("debuginfo"), asking.append)
+        session.hook.watch(cuda.module("debuginfo"), "finally", lambda module: asking.clear())
+    if not cuda.target.needs_nvrtc and not cuda.config.ENABLE_CUDASIM:  # those ask no cudart
+        cuda.wrap("cudadrv.runtime", "Runtime.get_version", get_version)

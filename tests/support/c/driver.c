@@ -17,7 +17,7 @@
 #define API int
 #endif
 
-static int started, context, linker;
+static int started, context, linker, selected;
 static void *current;
 static char *error_log;
 
@@ -78,12 +78,12 @@ API cuDeviceGetAttribute(int *value, int which, int device)
            : which == 16 ? multiprocessors : 1;
     return 0;
 }
-API cuDevicePrimaryCtxRetain(void **out, int device) { *out = &context; return ready(); }
+API cuDevicePrimaryCtxRetain(void **out, int device) { *out = &context; selected = device; return ready(); }
 API cuCtxPushCurrent(void *handle) { current = handle; return 0; }
 API cuCtxSetCurrent(void *handle) { current = handle; return 0; }
 API cuCtxPopCurrent(void **out) { *out = current; current = NULL; return 0; }
 API cuCtxGetCurrent(void **out) { *out = current; return ready(); }
-API cuCtxGetDevice(int *device) { *device = 0; return 0; }
+API cuCtxGetDevice(int *device) { *device = selected; return 0; }
 API cuCtxSynchronize(void) { note("cuCtxSynchronize"); return 0; }
 API cuMemGetInfo(size_t *left, size_t *all) { *left = *all = 4000000000u; return 0; }
 API cuMemAlloc(void **out, size_t size) { *out = calloc(1, size); return 0; }

@@ -1,0 +1,37 @@
+"""Files of the user's that hide a package which a GPU target needs."""
+
+from __future__ import annotations
+
+import os
+from typing import Iterator, Sequence
+
+from .findings import Fault, Finding
+
+HIDDEN_PACKAGE = Fault("hidden-package",
+    cause="A file of yours has the name of a package that Numba needs, and hides it.",
+    cure="rename that file",
+    errors=("__path__ attribute not found on 'cuda'", "'cuda' is not a package",
+            "'numba' is not a package", "partially initialized module 'numba'"))  # fmt: skip
+
+# Each package, and something that only the real one holds.
+_MARKS = {"numba": "core", "numpy": "lib", "llvmlite": "binding", "cuda": "bindings"}
+
+
+def find(path: Sequence[str]) -> Iterator[Finding]:
+    """Each such file in these folders of Python's path."""
+    for name, mark in _MARKS.items():
+        real = [f for f in path if os.path.isdir(os.path.join(f, name, mark))]
+        if not real:
+            continue
+        # A package without an __init__.py, as `cuda` is, gives way even to a file after it.
+        regular = os.path.isfile(os.path.join(real[0], name, "__init__.py"))
+        for folder in path[: path.index(real[0])] if regular else path:
+            for file in (
+                os.path.join(folder, f"{name}.py"),
+                os.path.join(folder, name, "__init__.py"),
+            ):
+                if os.path.isfile(file) and not os.path.isdir(os.path.join(folder, name, mark)):
+                    mine = file if file.endswith(f"{name}.py") else os.path.dirname(file)
+                    yield HIDDEN_PACKAGE.seen(
+                        f"{mine} hides the package `{name}`.", fix=f"rename {mine}"
+                    )

@@ -1,0 +1,51 @@
+"""NVIDIA's numba-cuda-mlir, which stands beside Numba and never imports it."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from typing import Any
+
+from ..._core.host import Host
+from ..._runtime.patches import Patches
+from ..discovery import target
+from ..releases import MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU
+
+MODULE = "numba_cuda_mlir.numba_cuda"  # its copy of numba-cuda's driver and search
+NAME = "numba-cuda-mlir"
+
+
+def installed(host: Host) -> str:
+    """Its folder, if it is installed."""
+    return host.package(MODULE.replace(".", "/"))
+
+
+def owns(folder: str) -> bool:
+    """Whether this folder is its own."""
+    return folder.split(os.sep)[-2:] == MODULE.split(".")
+
+
+def read(host: Host, folder: str) -> target.Target:
+    """What this copy does."""
+    return target.read(host, folder, NAME, NAME)._replace(
+        package=MODULE,
+        config=f"{MODULE}.core.config",
+        numba=(),
+        oldest_cuda=MLIR_OLDEST_CUDA,
+        oldest_gpu=MLIR_OLDEST_GPU,
+        compilers=(("numba_cuda_mlir.mlir_optimization", "optimize"),),
+    )
+
+
+def to_ptx(function: Any, signature: tuple[Any, ...], capability: tuple[Any, ...]) -> str:
+    """Compile without a GPU, for which this target would ask."""
+    cuda, patches = import_module("numba_cuda_mlir.cuda"), Patches()
+
+    def declared(original: Any, as_type: type = str) -> Any:
+        return capability[:2] if as_type is tuple else "sm_" + "".join(map(str, capability))
+
+    patches.wrap(import_module("numba_cuda_mlir.tools"), "get_gpu_compute_capability", declared)
+    try:
+        return str(cuda.compile_ptx(function, signature, cc=capability)[0])
+    finally:
+        patches.undo()

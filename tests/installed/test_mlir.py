@@ -1,0 +1,75 @@
+"""numba-cuda-mlir is a target like the others."""
+
+import pytest
+
+from ..support import cache, installs
+from ..support.programs import LOAD_MLIR, STATUS
+from .test_doctor import doctor
+from .test_fix import mend
+from .test_repairs import after_pip_install_torch, home  # noqa: F401
+from .test_selftest import selftest
+
+NAME = "GeForce RTX 3050"
+AS_TORCH_LEAVES_IT = installs.MLIR._replace(
+    toolkits="", extra=(*installs.MLIR.extra, *installs.toolkit_wheels("13.0", linker=True)[1:])
+)
+
+
+def test_it_is_mended_without_importing_numba(gpu):
+    python, toolkit = AS_TORCH_LEAVES_IT.get(), installs.system_toolkit("13.0")
+    machine = {"CUDA_HOME": f'"{toolkit}"', **gpu()}
+    assert python.stock(LOAD_MLIR, **machine).returncode == 1
+    result = python.booted(
+        f"{LOAD_MLIR}import sys; assert 'numba' not in sys.modules{STATUS}", **machine
+    )
+    assert (result.value["target"]["name"], result.warnings) == ("numba-cuda-mlir", 1)
+
+
+def test_it_gets_the_last_resorts(after_pip_install_torch):  # noqa: F811
+    python = AS_TORCH_LEAVES_IT.get()
+    assert python.stock(LOAD_MLIR, **after_pip_install_torch).returncode == 1
+    result = python.booted(LOAD_MLIR, **after_pip_install_torch)
+    assert (result.value, result.warnings) == (NAME, 1)
+
+
+def test_too_new_a_libnvvm_is_relabelled(gpu):
+    python, machine = (
+        AS_TORCH_LEAVES_IT.get(),
+        {"path": [cache.wheels("nvidia-nvvm==13.5.79")], **gpu()},
+    )
+    assert python.stock(LOAD_MLIR, **machine).returncode == 1
+    assert "ptx-version" in python.booted(LOAD_MLIR + STATUS, **machine).value["repairs"]
+
+
+def test_its_errors_name_the_cure_and_fix_mends_it(gpu, tmp_path):
+    python, machine = AS_TORCH_LEAVES_IT.fresh(tmp_path / "env"), gpu()
+    assert (
+        '"nvidia-nvvm==13.0.*"'
+        in python.booted(LOAD_MLIR, **machine).stderr.rpartition("NvvmSupportError")[2]
+    )
+    mend(python, LOAD_MLIR, **machine)
+
+
+def test_doctor_examines_it(gpu):
+    python = installs.MLIR.get()
+    doctor(python, 0, "Target: numba-cuda-mlir 0.6.1", **gpu())
+    doctor(python, 1, "numba-cuda-mlir starts at 7.0", **gpu(cc=(6, 1)), **home("12.4"))
+    path = [cache.wheels("cuda-core==1.3.1")]
+    assert python.stock("from numba_cuda_mlir import cuda", path=path).returncode == 1
+    doctor(python, 1, '"cuda-core<1.3"', path=path)
+
+
+def test_the_selftest_examines_it():
+    document, stages = selftest(installs.MLIR.get())
+    assert document["ok"] and stages["compiler", "mlir tiled GEMM"]["status"] == "passed"
+
+
+@pytest.mark.full
+def test_autoload_wakes_for_it(gpu, tmp_path):
+    python, machine = (
+        AS_TORCH_LEAVES_IT.fresh(tmp_path / "env"),
+        {**gpu(), "CUDA_HOME": f"{installs.system_toolkit('13.0')}/nvvm"},
+    )
+    assert python.stock(LOAD_MLIR, **machine).returncode == 1
+    python.cli("enable")
+    assert python.stock(LOAD_MLIR, **machine).value == NAME
