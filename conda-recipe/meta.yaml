@@ -1,25 +1,27 @@
-{% set found = load_file_regex(load_file="numba_bootstrap/_core/__init__.py", regex_pattern='VERSION = "(.+)"') %}
+{% set version = "0.2.0" %}
 
 package:
   name: numba-bootstrap
-  version: {{ found.group(1) if found else "0" }}
+  version: {{ version }}
 
 source:
   path: ..
 
+# Not noarch, since conda-forge allows link scripts only in a package built for each platform.
 build:
-  noarch: python
   number: 0
+  skip: true  # [osx]
+  script: {{ PYTHON }} -m pip install . -vv --no-deps --no-build-isolation
   entry_points:
     - numba-bootstrap = numba_bootstrap.__main__:main
 
 requirements:
   host:
-    - python >=3.8
+    - python
     - pip
     - setuptools >=61
   run:
-    - python >=3.8
+    - python
     - numba >=0.53
     - llvmlite >=0.36
     - packaging >=20
@@ -29,7 +31,10 @@ test:
   imports:
     - numba_bootstrap
   commands:
+    - pip check
     - numba-bootstrap --version
+  requires:
+    - pip
 
 about:
   summary: One import that makes Numba's GPU targets work with what is installed

@@ -11,7 +11,7 @@ import signal
 import sys
 from typing import Sequence
 
-from ._cli import autoload, doctor, env, fix, run, selftest
+from ._cli import autoload, compare, doctor, env, explain, fix, run, selftest
 from ._core import VERSION
 
 
@@ -41,7 +41,7 @@ def _run(argv: Sequence[str] | None) -> int:
     )
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (doctor, fix, selftest, env, run, autoload):
+    for module in (doctor, fix, selftest, explain, compare, env, run, autoload):
         module.register(commands.add_parser)
     arguments = sys.argv[1:] if argv is None else list(argv)
     # Everything after `run` belongs to the program, options included.

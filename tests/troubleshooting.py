@@ -3,10 +3,8 @@
 python -m tests.troubleshooting
 """
 
-import pkgutil
-from importlib import import_module
-
-from numba_bootstrap._core.findings import Fault, Mender
+from numba_bootstrap._core.findings import Mender
+from numba_bootstrap._doctor.catalogue import faults
 
 from .support.cache import REPO
 from .support.tables import markdown
@@ -15,7 +13,8 @@ PAGE = REPO / "docs/troubleshooting.md"
 HEAD = """<!-- Written by `python -m tests.troubleshooting`, from the declarations in the source. -->
 # Troubleshooting
 
-Start with `numba-bootstrap doctor`. The code is the one in its JSON, or the name of the repair there.
+Start with `numba-bootstrap doctor`, or give a log to `numba-bootstrap explain`.
+The code is the one in its JSON, or the name of the repair there.
 In an error, `...` stands for text that varies.
 [Numbast](numbast.md) and [ROCm](rocm.md) have pages of their own.
 
@@ -32,18 +31,6 @@ SECTIONS = {
     Mender.FIX: ("Mended by `numba-bootstrap fix`", "without `fix`"),
     Mender.USER: ("Yours to mend", "cure"),
 }
-
-
-def faults():
-    names = [
-        module.name
-        for folder in ("_cuda", "_rocm", "_neighbours", "_doctor", "_core")
-        for module in pkgutil.walk_packages(
-            [str(REPO / "numba_bootstrap" / folder)], f"numba_bootstrap.{folder}."
-        )
-    ]
-    values = (value for name in names for value in vars(import_module(name)).values())
-    return list(dict.fromkeys(value for value in values if isinstance(value, Fault)))
 
 
 def page():

@@ -1,7 +1,11 @@
 """One module for each command. `register` adds its parser, whose `command` runs it."""
 
+import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from typing import Callable
+from typing import Callable, Iterator
+
+from .._core.host import clean
 
 AddParser = Callable[..., ArgumentParser]
 
@@ -16,3 +20,17 @@ def add_timeout(parser: ArgumentParser, default: int, what: str) -> None:
 
     about = f"the time limit for {what} (default: {default})"
     parser.add_argument("--timeout", type=seconds, default=default, metavar="SECONDS", help=about)
+
+
+def read_saved(name: str, fail: Callable[[str], object]) -> Iterator[str]:
+    """The text of a file as its name was typed, or of stdin for "-". `fail` is told why not."""
+    from .._doctor.saved_text import blocks
+
+    try:
+        if name == "-":
+            yield from blocks(sys.stdin.buffer) if sys.stdin else ()
+            return
+        with open(name if os.path.exists(name) else os.path.expanduser(clean(name)), "rb") as file:
+            yield from blocks(file)
+    except OSError as error:
+        fail(f"cannot read {name!r}: {error.strerror}")

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from .._core.host import Host
-from . import AddParser, add_timeout
+from . import AddParser, add_timeout, machine
 from .terminal import say
 
 
@@ -17,6 +17,7 @@ def register(add_parser: AddParser) -> None:
     parser.add_argument("--verbose", "-v", action="store_true", help="show every path and toolkit")
     parser.add_argument("--require-gpu", action="store_true", help="fail unless kernels can launch")
     parser.add_argument("--strict", action="store_true", help="fail where a last resort is in use")
+    machine.add_options(parser)
     add_timeout(parser, 30, "the driver, and for Numba")
     parser.set_defaults(command=run)
 
@@ -27,6 +28,7 @@ def run(options: argparse.Namespace) -> int:
     from .._doctor import examine
     from . import render
 
+    machine.declare(options)
     report = examine.examine(options.timeout)
     unmet = ""
     if options.require_gpu and not report.usable:

@@ -10,7 +10,7 @@ import sys
 from .._core.faults import LAST_RESORT
 from .._core.findings import Install, Level
 from .._core.host import Host
-from . import AddParser, add_timeout
+from . import AddParser, add_timeout, machine
 from .terminal import mark, say
 
 
@@ -18,6 +18,8 @@ def register(add_parser: AddParser) -> None:
     """Add the command."""
     parser = add_parser("fix", help="install what is missing; never touches the driver or torch")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    parser.add_argument("--dry-run", action="store_true", help="print the command, and stop")
+    machine.add_options(parser)
     add_timeout(parser, 30, "the driver, and for Numba")
     parser.set_defaults(command=run)
 
@@ -28,6 +30,7 @@ def run(options: argparse.Namespace) -> int:
     from .._doctor.examine import examine
     from .._doctor.versions import MANAGED_PYTHON
 
+    machine.declare(options)
     host = Host.current()
     tried: list[list[str]] = []
     while True:
@@ -43,6 +46,11 @@ def run(options: argparse.Namespace) -> int:
             say("No install can mend this; see the cure above." if wrong else sound)
             return 1 if wrong else 0
         say(f"\n  {installers.typed(host, command)}\n")
+        for line in installers.downgrades(host, command):
+            say(f"{mark(Level.WARNING)} {line}")
+        if options.dry_run:
+            say("Nothing was changed.")
+            return 1 if wrong else 0
         if installers.is_system_managed(host):
             say(f"Not run: this Python belongs to the system. Instead, {MANAGED_PYTHON.cure}.")
             return 1

@@ -18,6 +18,11 @@ def mark(level: str) -> str:
     return f"\033[{_COLOURS[level]}m{MARKS[level]}\033[0m" if coloured else MARKS[level]
 
 
+def shown(text: str) -> str:
+    """Text from a file, in which no control code is left to act on the terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
 def say(text: str = "") -> None:
     """Print a line at once."""
     print(printable(text), flush=True)

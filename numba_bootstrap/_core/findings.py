@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from typing import Any
+from typing import Any, Callable
 
 from .value import NamedTuple
 
@@ -81,6 +81,7 @@ class Fault(NamedTuple):
     errors: tuple[str, ...] = ()
     mender: str = Mender.USER
     level: str = Level.FAULT
+    tells: Callable[[str], str] | None = None  # what a line with one of the errors adds
 
     def seen(self, text: str = "", found: str = "", **changes: Any) -> Finding:
         """A case of it, in the declaration's words unless this case has more exact ones."""
@@ -89,5 +90,9 @@ class Fault(NamedTuple):
 
     def search(self, text: str) -> re.Match[str] | None:
         """Where one of its errors stands in a text. Each "..." is a group of the match."""
-        patterns = ("(.{0,300}?)".join(map(re.escape, error.split("..."))) for error in self.errors)
-        return next(filter(None, (re.search(p, text, re.IGNORECASE) for p in patterns)), None)
+        return next(filter(None, (self.pattern(error).search(text) for error in self.errors)), None)
+
+    @staticmethod
+    def pattern(error: str) -> re.Pattern[str]:
+        """What matches one error text."""
+        return re.compile("(.{0,200}?)".join(map(re.escape, error.split("..."))), re.IGNORECASE)

@@ -69,7 +69,7 @@ class Host:
             executable=sys.executable,
             platform=sys.platform,
             machine=machine,
-            runs_pth_files=not sys.flags.no_site,
+            runs_pth_files=not sys.flags.no_site or hasattr(sys, "frozen"),  # or would, if it could
             cwd=cwd,
         )
 

@@ -6,7 +6,7 @@ import os
 import re
 from typing import Mapping, Sequence
 
-from . import packages
+from . import packages, projects
 from .files import listdir, read_text
 from .findings import Finding, Install
 from .host import Host, in_notebook
@@ -16,17 +16,23 @@ _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 
 
 def command(host: Host, install: Install) -> list[str]:
-    """The arguments that install these packages: with conda, uv or pip. torch stays as it is.
+    """The arguments that install these packages: with the project's tool, conda, uv or pip.
 
-    Where all of them are installed already, their files are lost or damaged, so it reinstalls.
+    torch stays as it is. Where all are installed already, their files are lost, so it reinstalls.
     """
     in_conda = packages.in_conda(host.prefix)
-    if install.conda and "numba" in in_conda:
+    versions = {name: package.version for name, package in packages.installed(host).items()}
+    by_conda = bool(install.conda) and ("numba" in in_conda or bool(in_conda and _bars_pip(host)))
+    again = _all_met(install.conda, in_conda) if by_conda else _all_met(install.pip, versions)
+    added = projects.command(host, install, by_conda, again and any(install))
+    if added:
+        return added
+    if by_conda:
         records = listdir(os.path.join(host.prefix, "conda-meta"))
         builds = [name[: -len(".json")].rsplit("-", 2) for name in records]
         held = ["=".join(build) for build in builds if build[0] in ("pytorch", "libtorch")]
         start = [_conda(host), "install", "-y", "-p", host.prefix, "-c", "conda-forge"]
-        if _all_met(install.conda, in_conda):
+        if again:
             return [*start, "--force-reinstall", *install.conda]
         return [*start, *install.conda, *held]
     if not install.pip:
@@ -36,26 +42,41 @@ def command(host: Host, install: Install) -> list[str]:
         start = ["uv", "pip", "install", "--python", host.executable]
     else:
         start = [host.executable, "-m", "pip", "install"]
+    return [*start, *(["--force-reinstall", "--no-deps"] if again else []), *install.pip]
+
+
+def downgrades(host: Host, arguments: Sequence[str]) -> list[str]:
+    """A sentence for each installed package that one of these requirements is below."""
     versions = {name: package.version for name, package in packages.installed(host).items()}
-    again = ["--force-reinstall", "--no-deps"] if _all_met(install.pip, versions) else []
-    return [*start, *again, *install.pip]
+    versions.update(packages.in_conda(host.prefix))
+    lines = []
+    for spec in (argument.partition(";")[0] for argument in arguments):
+        name = re.split("[<>=]", spec)[0]
+        if name in versions and any(_broken_bounds(spec, versions[name])):
+            lines.append(
+                f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
+            )
+    return lines
 
 
 def _all_met(specs: Sequence[str], versions: Mapping[str, str]) -> bool:
-    return all(meets(spec, versions) for spec in specs)
-
-
-def meets(spec: str, versions: Mapping[str, str]) -> bool:
-    """Whether one of our own requirements, as pip or conda writes it, holds already."""
-    name = re.split("[<>=]", spec)[0]
-    if name not in versions:
-        return False
-    for sign, bound in re.findall("([<>=]+)([0-9.]+)", spec):
-        wanted = numbers(bound)
-        found = (*numbers(versions[name]), 0, 0)[: len(wanted)]
-        if ("<" if found < wanted else ">" if found > wanted else "=") not in sign:
+    for spec in specs:
+        name = re.split("[<>=]", spec)[0]
+        if name not in versions or _broken_bounds(spec, versions[name]):
             return False
     return True
+
+
+def _broken_bounds(spec: str, version: str) -> list[bool]:
+    """For each bound of a requirement of ours that a version breaks, whether it is too new."""
+    broken = []
+    for sign, bound in re.findall("([<>=]+)([0-9.]+)", spec):
+        wanted = numbers(bound)
+        found = (*numbers(version), 0, 0)[: len(wanted)]
+        side = "<" if found < wanted else ">" if found > wanted else "="
+        if side not in sign:
+            broken.append(side == ">" or sign == "<")
+    return broken
 
 
 def _conda(host: Host) -> str:
@@ -95,6 +116,10 @@ def spelled(host: Host, finding: Finding) -> Finding:
     return finding._replace(fix=fix, alternative=finding.fix)
 
 
-def is_system_managed(host: Host) -> bool:
-    """Whether this is a distribution's own Python, into which pip must not install (PEP 668)."""
+def _bars_pip(host: Host) -> bool:
     return host.prefix == host.base_prefix and bool(host.locate("EXTERNALLY-MANAGED"))
+
+
+def is_system_managed(host: Host) -> bool:
+    """Whether this is a distribution's own Python (PEP 668). conda's have the mark too, for pip."""
+    return _bars_pip(host) and not os.path.isdir(os.path.join(host.prefix, "conda-meta"))

@@ -13,7 +13,7 @@ from .._core.findings import Finding, Level
 from .._core.host import Host
 from .._core.value import NamedTuple, Original
 from .._runtime.session import Attachment
-from .discovery import driver, gpus, inventory
+from .discovery import declared, driver, gpus, inventory
 from .discovery.kinds import Kind, Origin
 from .discovery.target import Search, Target
 from .discovery.toolkit import Piece
@@ -52,6 +52,7 @@ class Decision(NamedTuple):
 
 def gather(host: Host, target: Target, answer: gpus.Driver, strict: bool = False) -> Facts:
     """Discover the toolkits."""
+    answer = declared.over(host, answer)
     found = inventory.discover(host, target, answer)
     return Facts(target, found, answer, gpus.machine(host), strict=strict)
 
@@ -132,10 +133,10 @@ class Cuda(Attachment):
         answer = self._ask_driver()
         if with_nvml:
             answer = gpus.completed(host, answer)
-        return Decision(host, facts._replace(driver=answer), plan)
+        return Decision(host, facts._replace(driver=declared.over(host, answer)), plan)
 
     def _ask_driver(self) -> gpus.Driver:
-        if self.config.DISABLE_CUDA:
+        if self.config.DISABLE_CUDA or declared.is_whole(self.host):
             return gpus.Driver()
         self.driver = driver.settled(self.host, self.driver, self.target.uses_bindings)
         return gpus.ask(self.driver.path)

@@ -15,7 +15,7 @@ from .._core.host import Host
 from .._runtime.session import Attachment, Session
 from . import has_device
 from .attachment import Cuda, Decision, decide, gather
-from .discovery import driver, gpus, inventory
+from .discovery import declared, driver, gpus, inventory
 from .discovery.target import Target
 from .discovery.toolkit import Scanner
 from .plan import driver_faults, faults
@@ -111,10 +111,10 @@ def _decision(
         return decision, cuda.driver
     target = cuda.target if isinstance(cuda, Cuda) else _installed(host)[0]
     file = driver.find(host, versioned_first=target.uses_bindings)
-    if heard is None:
+    if heard is None and not declared.is_whole(host):
         file = driver.settled(host, file, target.uses_bindings)
         answer = gpus.completed(host, gpus.ask(file.path))
-    elif "driver" in heard.answers:
+    elif heard and "driver" in heard.answers:
         answer = gpus.from_json(heard.answers["driver"])
     else:
         answer = gpus.Driver()
@@ -144,7 +144,7 @@ def exports(session: Session | None, host: Host, build: bool) -> Exports:
 
 def has_driver(host: Host) -> bool:
     """Whether there may be a driver to probe."""
-    return has_device(host) or bool(driver.find(host).path)
+    return not declared.is_whole(host) and (has_device(host) or bool(driver.find(host).path))
 
 
 def probe_driver(host: Host) -> Iterator[dict[str, Any]]:

@@ -12,6 +12,7 @@ from .._core.report import LIBRARY, PASSED_OVER, Description, Library
 from .._core.versions import dotted
 from .._runtime.backend import Heard
 from .._runtime.session import Session
+from . import releases
 from .attachment import Decision
 from .discovery import binding
 from .discovery.driver import DriverFile
@@ -52,9 +53,9 @@ def of(
     driver = {"path": answer.path, "version": answer.release, "cuda": dotted(answer.cuda, "")}
     return Description(
         findings=(*findings, *file.findings, *decision.findings, *_others(others, decision)),
-        backend="cuda" if answer.path or Kind.NVVM in plan.pieces else "none",
+        backend="cuda" if answer.path or answer.declared or Kind.NVVM in plan.pieces else "none",
         target={"name": target.name, "version": target.version} if target.folder else None,
-        driver=driver if answer.path else None,
+        driver=driver if answer.path or answer.cuda else None,
         gpus=tuple((gpu.name, dotted(gpu.capability)) for gpu in answer.gpus),
         libraries={piece.kind: _library(piece) for piece in shown},
         passed_over=tuple((_library(piece), why) for piece, why in plan.losers),
@@ -101,13 +102,20 @@ def _switches(host: Host) -> Iterator[Finding]:
 
 def _driver(facts: Facts, file: DriverFile, heard: Heard) -> Iterator[Finding]:
     answer, name, result = facts.driver, facts.driver_name, heard.answers.get("cuInit")
-    if answer.path and not answer.error:
+    if answer.declared and not answer.path:
+        text = f"Declared: {name}" if answer.cuda else "No driver is declared, so any may be there."
+        yield Finding(Level.OK if answer.cuda else Level.NOTE, "declared", text)
+    elif answer.path and not answer.error:
         yield Finding(Level.OK, "driver", f"{name[0].upper()}{name[1:]}: {answer.path}")
     elif answer.error or not (heard.lost or file.path):  # else it was there, and was not asked
         yield driver_faults.missing_driver(facts.machine, file, answer.error)
     for gpu in answer.gpus:
         text = f"GPU: {gpu.name}, compute capability {dotted(gpu.capability)}"
         yield Finding(Level.OK, "gpu", text)
+        needed = releases.first_driver(gpu.capability)
+        if answer.declared and () < answer.cuda < needed:
+            text = f"The {gpu.name} needs a driver for CUDA {dotted(needed)}, and this is {name}."
+            yield driver_faults.DRIVER_TOO_OLD.seen(text)
     if heard.lost:
         text, slow = (
             f"The driver does not start: {heard.lost}",
@@ -118,5 +126,5 @@ def _driver(facts: Facts, file: DriverFile, heard: Heard) -> Iterator[Finding]:
         )
     elif result:
         yield driver_faults.failed_init(facts.machine, result)
-    elif answer.counted and not answer.gpus:
+    elif answer.counted and not answer.gpus and not answer.declared:
         yield driver_faults.none_listed(facts.machine)

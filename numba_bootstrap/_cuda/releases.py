@@ -15,14 +15,20 @@ _PTX = {
     (13, 0): (9, 0), (13, 1): (9, 1), (13, 2): (9, 2), (13, 3): (9, 3), (13, 4): (9, 4),
     (13, 5): (9, 5),
 }  # fmt: skip
-_NEWEST = max(_PTX)
+KNOWN = tuple(_PTX)
+_NEWEST = max(KNOWN)
 # The releases that NVIDIA has published as wheels. CUDA 12.7 was a driver only.
 PUBLISHED = tuple(release for release in _PTX if release >= (11, 7) and release != (12, 7))
+# Those that Arm has wheels of, by whether the system is Windows.
+PUBLISHED_FOR_ARM = {
+    False: tuple(release for release in PUBLISHED if release == (11, 8) or release >= (12, 3)),
+    True: tuple(release for release in PUBLISHED if release >= (13, 4)),
+}
 FIRST_NUMBA_FOR_CUDA_12 = (0, 57)
 FIRST_NVJITLINK_FOR_NUMBA_CUDA = (12, 3)
 MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU = (12,), (7, 0)
-# The first Numba with which a numba-cuda does not work, found by trying; each up to that release.
-NUMBA_TOO_NEW = {(0, 20): (0, 63)}
+# The first Numba with which a numba-cuda does not work, found by trying each with each.
+NUMBA_TOO_NEW: dict[Version, Version] = {(0, 18): (0, 62), (0, 19): (0, 62), (0, 20): (0, 66)}
 
 # The first and the last release that compiles for some compute capabilities.
 _CAPABILITIES = (
@@ -39,6 +45,37 @@ _CAPABILITIES = (
     ((12, 9), _NEWEST, [(10, 3), (12, 1)]),
     ((13, 0), _NEWEST, [(8, 8), (11, 0)]),
     ((13, 4), _NEWEST, [(10, 7)]),
+)
+
+# The CUDA version of each branch of the driver. A later branch has at least the last one's.
+DRIVERS = {
+    450: (11, 0), 455: (11, 1), 460: (11, 2), 465: (11, 3), 470: (11, 4), 495: (11, 5),
+    510: (11, 6), 515: (11, 7), 520: (11, 8), 525: (12, 0), 530: (12, 1), 535: (12, 2),
+    545: (12, 3), 550: (12, 4), 555: (12, 5), 560: (12, 6), 565: (12, 7), 570: (12, 8),
+    575: (12, 9), 580: (13, 0), 590: (13, 1), 595: (13, 2),
+}  # fmt: skip
+
+# Words in a GPU's name, and its compute capability. The first row that matches holds.
+GPUS = (
+    ("GB10|SPARK", (12, 1)),
+    ("RTX PRO|(RTX )?50[5-9]0D?", (12, 0)),
+    ("THOR", (11, 0)),
+    ("G?B300", (10, 3)),
+    ("G?B[12]00", (10, 0)),
+    ("G?H[128]00|H20", (9, 0)),
+    ("ADA|L(2|4|20|40)|(RTX )?40[5-9]0D?", (8, 9)),
+    ("ORIN", (8, 7)),
+    ("RTX A[0-9]{3,4}|A(2|10|10G|16|40|[2456][05]00)|(RTX )?30[5-9]0|RTX 2050", (8, 6)),
+    ("A(30|100|800)", (8, 0)),
+    ("T(4G?|[456][05]0|[12][02]00)|QUADRO RTX|TITAN RTX|(RTX )?20[678]0|(GTX )?16[356]0", (7, 5)),
+    ("XAVIER", (7, 2)),
+    ("G?V100|TITAN V", (7, 0)),
+    ("G?P100", (6, 0)),
+    ("P40?|QUADRO P[0-9]+|TITAN XP|TITAN X PASCAL|(GTX )?10[35-8]0", (6, 1)),
+    ("M[46]0|GTX 9[5-8]0|GTX TITAN X", (5, 2)),
+    ("M10|GTX 750", (5, 0)),
+    ("K80", (3, 7)),
+    ("K[24]0[CMX]?", (3, 5)),
 )
 
 
@@ -61,6 +98,17 @@ class Release(NamedTuple):
 def is_listed(cuda: Version) -> bool:
     """Whether the tables have this release. Any other has to be asked."""
     return cuda in _PTX
+
+
+def is_capability(capability: Version) -> bool:
+    """Whether a GPU may have this compute capability: one of the tables', or a later one."""
+    known = [other for *_, capabilities in _CAPABILITIES for other in capabilities]
+    return capability in known or capability > max(known)
+
+
+def first_driver(capability: Version) -> Version:
+    """The CUDA version of the first driver that runs this GPU, if the tables have it."""
+    return next((first for first, _, known in _CAPABILITIES if capability in known), ())
 
 
 def listed(cuda: Version) -> Release:

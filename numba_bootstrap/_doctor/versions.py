@@ -11,7 +11,15 @@ from .._core.findings import Fault, Finding, Install, Level, Mender
 from .._core.installers import is_system_managed, spelled
 from .._runtime.backend import Context
 
+
+def _numpy_bound(error: str) -> str:
+    """The requirement that Numba's complaint amounts to."""
+    limit = re.search(r"needs NumPy ([0-9]+)\.([0-9]+) or less", error)
+    return f"numpy<{limit[1]}.{int(limit[2]) + 1}" if limit else ""
+
+
 NUMPY_SKEW = Fault("version-skew", mender=Mender.FIX,
+    tells=lambda line: _numpy_bound(line) and f'pip install "{_numpy_bound(line)}"',
     cause="NumPy or llvmlite is not of a version that this Numba supports.",
     cure="install a Numba that supports it",
     errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvmlite"),
@@ -45,8 +53,7 @@ def _needs(context: Context, distribution: str) -> Iterator[Requirement]:
     lines = re.findall(rf"(?im)^(?:Requires-Dist: *)?((?:{names})\b[^;\n]*)$", metadata)
     if distribution == "numba":
         # A build can be stricter than its metadata, and then says so.
-        limit = re.search(r"needs NumPy ([0-9]+)\.([0-9]+) or less", context.error)
-        lines += [f"numpy<{limit[1]}.{int(limit[2]) + 1}"] if limit else []
+        lines += filter(None, [_numpy_bound(context.error)])
         for numba, needs in _UNDECLARED.items():
             lines += needs if _holds(context, Requirement(numba)) else ()
     for line in lines:

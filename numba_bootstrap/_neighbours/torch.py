@@ -5,13 +5,18 @@ from typing import Iterator
 
 from .._core.findings import Fault, Finding, Level
 from .._core.packages import torch_build
-from .._core.versions import dotted
+from .._core.versions import dotted, numbers
 from .._runtime.backend import Context
 
 SHADOWED = Fault("nvjitlink-shadowed",
     cause="An older nvJitLink on LD_LIBRARY_PATH hides torch's, so `import torch` fails.",
     cure="take that folder off LD_LIBRARY_PATH",
     errors=("undefined symbol: __nvJitLink",))  # fmt: skip
+TOO_NEW = Fault("torch-too-new", level=Level.NOTE,
+    cause="torch is built for a later series of CUDA than the driver's.",
+    cure="install a torch for the driver's CUDA, or update the driver",
+    errors=("The NVIDIA driver on your system is too old",
+            "CUDA driver version is insufficient for CUDA runtime version"))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -25,6 +30,9 @@ def check(context: Context) -> Iterator[Finding]:
     else:
         kind = "the CPU only"
     yield Finding(Level.OK, "torch", f"torch {context.version('torch')}, built for {kind}")
+    accepted = numbers((context.description.driver or {}).get("cuda", ""))
+    if () < accepted[:1] < cuda[:1]:
+        yield TOO_NEW.seen(f"This torch cannot use a driver for CUDA {dotted(accepted)}.")
 
     installed, path = context.description.installed, host.get_paths("LD_LIBRARY_PATH")
     linkers = [p for p in installed if p.kind == "nvjitlink" and p.version[:1] == cuda[:1]]

@@ -34,6 +34,7 @@ LABELS = {
     Kind.LIBCLANG: "libclang",
 }
 _NEEDS = {ROC: (Kind.HSA, Kind.BITCODE, Kind.LLVM), HIP: (Kind.HIP, Kind.COMGR, Kind.LIBCLANG)}
+_ROCM_OF_NUMBA_HIP = (10,)  # PyPI has its bindings for no other, and it needs Numba before 0.64
 _CONDA = {
     Kind.HSA: ("rocr-runtime",),
     Kind.BITCODE: ("rocm-device-libs",),
@@ -109,8 +110,11 @@ def _faults(found: Inventory, root: Root | None, parts: Mapping[str, Part]) -> I
         text = f"Numba {found.numba} has no ROCm target."
         if root and root.dtk:
             yield NO_TARGET.seen(text, fix="install Hygon's Numba for this DTK")
+        elif root and root.version[:1] == _ROCM_OF_NUMBA_HIP:
+            yield NO_TARGET.seen(text, install=Install(pip=("numba-hip", "numba<0.64")))
         else:
-            yield NO_TARGET.seen(text, install=Install(pip=("numba-hip",)))
+            other = "take a numba-hip for this ROCm from AMD; PyPI's is for ROCm 10 alone"
+            yield NO_TARGET.seen(text, alternative=other)
     for target in found.targets:
         lacking = [kind for kind in _NEEDS[target] if kind not in parts]
         if lacking:

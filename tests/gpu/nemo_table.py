@@ -25,9 +25,7 @@ SET_UPS = {
 def cell(target, set_up, line):
     """Whether every loss of every NeMo is right, and what to print."""
     folders = [targets.package(f"nemo {version}") for version in targets.NEMO]
-    program = (
-        f"{line}\nimport runpy; runpy.run_path('tests/gpu/nemo_losses.py', run_name='__main__')"
-    )
+    program = f"{line}\nimport runpy; runpy.run_path('tests/gpu/programs/nemo_losses.py', run_name='__main__')"
     result = targets.run(target, "-c", program, *folders, OMP_NUM_THREADS=1, **SET_UPS[set_up])
     if result.returncode:
         return False, last_error(result)

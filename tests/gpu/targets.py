@@ -2,6 +2,7 @@
 
 Whatever else a run needs comes from the tests' cache. For a machine with no network, fill the cache
 elsewhere with `python -m tests.gpu.targets`, and copy it there.
+BOOTSTRAP_TEST_PYTHON names that machine's version of Python, if it is another.
 """
 
 import os
@@ -13,6 +14,7 @@ from importlib.util import find_spec
 from ..support import cache
 from ..support.machine import execute, isolated
 
+PYTHON = os.environ.get("BOOTSTRAP_TEST_PYTHON", "{}.{}".format(*sys.version_info))
 NEMO = ("1.23.0", "2.5.3", "3.0.0")
 TARGETS = ("numba-cuda", "built-in", "built-in 0.61.2")
 PACKAGES = {
@@ -20,13 +22,25 @@ PACKAGES = {
     "nvvm 13.5": ("nvidia-nvvm==13.5.79",),
     "nvjitlink 13.5": ("nvidia-nvjitlink==13.5.79",),
     "numbast": ("numbast==0.10.1", "ast-canopy==0.10.1"),
+    "mlir": ("numba-cuda-mlir==0.6.1", "cuda-pathfinder>=1.8.3"),
+    "numba-cuda 0.28": ("numba-cuda==0.28.2", "cuda-core==0.7.0"),
     "helpers": ("filecheck==1.0.3", "platformdirs==4.3.6", "cffi==2.0.0", "pycparser==2.23"),
     **{f"nemo {version}": (f"nemo-toolkit=={version}",) for version in NEMO},
 }
 
 
 def package(name):
-    return cache.wheels(*PACKAGES[name], python="{}.{}".format(*sys.version_info))
+    return cache.wheels(*PACKAGES[name], python=PYTHON)
+
+
+def no_redirect():
+    """A folder that, first on the path, leaves numba-cuda's .pth file nothing to do."""
+
+    def build(folder):
+        folder.mkdir()
+        (folder / "_numba_cuda_redirector.py").touch()
+
+    return cache.cached(build, "no redirect")
 
 
 def why_not():

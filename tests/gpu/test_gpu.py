@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from ..support import cache
 from ..support.machine import IMPORT
 from ..support.programs import LEND_ROW_STACK
-from . import targets
+from . import corpus, targets
 
 pytestmark = pytest.mark.skipif(bool(targets.why_not()), reason=targets.why_not())
 
@@ -239,3 +240,53 @@ def test_the_transducer_learns_with_two_workers(target):
     )
     assert result.value["workers"] == 2
     assert result.value["last"] < result.value["first"] / 2
+
+
+@BOTH
+def test_nemos_own_loss_trains_at_each_precision_whoever_sets_the_binding(target):
+    name = "NUMBA_CUDA_USE_NVIDIA_BINDING"
+    ours = f"{IMPORT}numba_bootstrap._session.current().variables.set({name!r}, '1')"
+    cases = {"unset": (IMPORT, None), "0": (IMPORT, 0), "1": (IMPORT, 1), "ours": (ours, None)}
+    cases["unmended"] = (
+        f"{IMPORT}from numba_bootstrap._neighbours import nemo_precision as n; n.apply = lambda *_: 0",
+        1,
+    )
+    with ThreadPoolExecutor(len(cases)) as pool:
+        runs = pool.map(
+            lambda case: corpus.run("nemo_precisions", target, case[0], **{name: case[1]}),
+            cases.values(),
+        )
+        results = dict(zip(cases, runs))
+    unmended = results.pop("unmended")
+    assert "RecursionError" in unmended.stderr or "NumbaNotImplementedError" in unmended.stderr
+    for result in results.values():
+        assert len(result.value) == 3 and all(
+            last < first / 2 for first, last in result.value.values()
+        )
+    assert results["ours"].value == results["unset"].value != results["1"].value
+
+
+@pytest.mark.parametrize(
+    "machine", [{"CUDA_HOME": "/usr/local/cuda-10.2"}, {"hide_toolkit": True}], ids=str
+)
+def test_numba_cuda_mlir_launches(machine):
+    program, path = SINE.replace("from numba ", "from numba_cuda_mlir "), [targets.package("mlir")]
+    assert targets.run("numba-cuda", "-c", program, path=path, **machine).returncode == 1
+    assert (
+        targets.run("numba-cuda", "-c", IMPORT + program, path=path, **machine).value == SINE_OF_1
+    )
+
+
+def test_the_selftest_passes_on_numba_cuda_mlir():
+    assert {"mlir min and max", "mlir tiled GEMM"} <= passed(
+        selftest("numba-cuda", path=[targets.package("mlir")])
+    )
+
+
+def test_a_pinned_numba_cuda_passes_the_selftest():
+    path = [targets.package("numba-cuda 0.28")]
+    assert "NPDatetime" in targets.run("numba-cuda", "-c", SINE, path=path).stderr
+    document = selftest("numba-cuda", path=path)
+    assert document["report"]["target"]["version"] == "0.28.2" and "mma.sync GEMM" in passed(
+        document
+    )

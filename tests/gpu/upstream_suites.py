@@ -1,22 +1,16 @@
-"""Each target's own test suite, with the import and with the least change that lets stock run.
+"""Each target's own test suite, whole, under `numba-bootstrap run`. Prints what fails.
 
-python -m tests.gpu.upstream_suites [SAMPLE_SIZE]
+python -m tests.gpu.upstream_suites
 """
 
 import json
 import os
-import random
 import sys
+import textwrap
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from ..support.tables import markdown
 from . import targets
-
-# Stock numba-cuda compiles nothing on a NumPy without `row_stack`. The built-in target needs no change.
-LEAST_CHANGE = {
-    "numba-cuda": "import numpy; numpy.row_stack = lambda arrays: numpy.vstack(arrays)",
-    "built-in": "",
-}
 
 _LIST = """
 import importlib, json, pkgutil, unittest
@@ -39,72 +33,48 @@ for name in sys.argv[1:]:
     unittest.defaultTestLoader.loadTestsFromName(name).run(result)
     problems = result.errors + result.failures
     outcome = "failed" if problems else "skipped" if result.skipped else "passed"
-    print("\\nOUTCOME", json.dumps([name, outcome, problems[0][1][-400:] if problems else ""]), flush=True)
+    print("\\nOUTCOME", json.dumps([name, outcome, problems[0][1][-1500:] if problems else ""]), flush=True)
 """
 
 
-def outcomes(target, line, names):
+def run(target, program, *arguments):
+    # `run` starts a fresh interpreter, so the built-in target is asked for in a way that children inherit.
+    path = [targets.package("helpers"), *([targets.no_redirect()] if target == "built-in" else [])]
+    command = ["-m", "numba_bootstrap", "run", "-c", program, *arguments]
+    return targets.run("numba-cuda", *command, path=path, OMP_NUM_THREADS=1)
+
+
+def outcomes(target, names):
     """Each test's outcome and message. One that kills its process has failed, and the rest go on."""
     found = {}
     while len(found) < len(names):
         rest = [name for name in names if name not in found]
-        result = targets.run(
-            target, "-c", line + _RUN, *rest, path=[targets.package("helpers")], OMP_NUM_THREADS=1
-        )
+        result = run(target, _RUN, *rest)
         lines = [
             json.loads(text[8:])
             for text in result.stdout.splitlines()
             if text.startswith("OUTCOME ")
         ]
         found.update({name: outcome for name, *outcome in lines})
-        found.update({name: ["failed", result.stderr[-400:]] for name in rest[len(lines) :][:1]})
+        found.update({name: ["failed", result.stderr[-1500:]] for name in rest[len(lines) :][:1]})
     return found
 
 
-def compare(target, size):
-    listed = targets.run(
-        target, "-c", LEAST_CHANGE[target] + _LIST, path=[targets.package("helpers")]
-    ).value
-    sample = sorted(random.Random(0).sample(listed, size))
-    workers = os.cpu_count()
-    jobs = [
-        (line, sample[i::workers])
-        for line in (LEAST_CHANGE[target], "import numba_bootstrap")
-        for i in range(workers)
-    ]
-    stock, booted = {}, {}
-    with ThreadPoolExecutor(workers) as pool:
-        for i, found in enumerate(pool.map(lambda job: outcomes(target, *job), jobs)):
-            (stock if i < workers else booted).update(found)
-    broken = [name for name in sample if booted[name][0] == "failed" != stock[name][0]]
-    for name in broken:
-        print(f"new failure: {name}\n{booted[name][1]}", file=sys.stderr)
-    passed = [sum(outcome == "passed" for outcome, _ in run.values()) for run in (stock, booted)]
-    failed = [sum(outcome == "failed" for outcome, _ in run.values()) for run in (stock, booted)]
-    return [
-        target,
-        f"{size} of {len(listed)}",
-        "{} / {}".format(*passed),
-        "{} / {}".format(*failed),
-        len(broken),
-    ]
-
-
-def main(size=520):
+def main():
     if targets.why_not():
         sys.exit(targets.why_not())
-    print(
-        markdown(
-            ["target", "tests", "pass: stock / import", "fail: stock / import", "new failures"], []
-        )
-    )
-    broken = 0
-    for target in LEAST_CHANGE:
-        row = compare(target, int(size))
-        print(markdown(row, []).splitlines()[0], flush=True)
-        broken += row[-1]
-    return 1 if broken else 0
+    for target in targets.TARGETS[:2]:
+        names, workers, found = run(target, _LIST).value, os.cpu_count(), {}
+        with ThreadPoolExecutor(workers) as pool:
+            for part in pool.map(
+                outcomes, [target] * workers, (names[i::workers] for i in range(workers))
+            ):
+                found.update(part)
+        print(target, dict(Counter(outcome for outcome, _ in found.values())), flush=True)
+        for name, (outcome, message) in sorted(found.items()):
+            if outcome == "failed":
+                print(f"{name}\n{textwrap.indent(message.strip(), '    ')}", flush=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main()

@@ -24,14 +24,21 @@ def test_a_pinned_numba_cuda_runs_on_todays_numba(version, gpu):
     assert python.booted(COMPILE + LOAD, **gpu()).value == NAME
 
 
+@pytest.mark.full
+def test_a_drift_that_shows_only_at_the_first_compile_is_explained():
+    python = Install("3.12", "0.62.1", "pip 12.9", "0.19.2", matrix.CORE_0_3).get()
+    assert "passmanagers" in python.stock(COMPILE).stderr
+    assert '"numba<0.66"62" "numba-cuda==0.19.2"' in python.booted(COMPILE).stderr
+
+
 def test_where_too_much_has_moved_the_cure_keeps_the_pin(tmp_path):
     python = matrix.OUTGROWN.fresh(tmp_path / "env")
-    assert '"numba<0.' in python.booted(COMPILE).stderr.rpartition("ImportError")[2]
+    assert '"numba<0.66"' in python.booted(COMPILE).stderr.rpartition("ImportError")[2]
     mend(python, COMPILE)
     assert list(python.site.glob(f"numba_cuda-{matrix.OUTGROWN.numba_cuda}.dist-info"))
 
 
-OLD_NUMBA_CUDA = Install("3.10", "0.60.0", "pip 12.4", "0.0.17.1")
+OLD_NUMBA_CUDA = Install("3.12", "0.61.2", "system 12.4", "0.4.0")
 MVC = "CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY"
 
 

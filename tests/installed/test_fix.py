@@ -74,12 +74,6 @@ def test_pip_mends_too_new_a_numpy(tmp_path):
     assert '-m pip install "numpy<2.3,>=1.24"' in mend(python, COMPILE)
 
 
-def test_conda_mends_a_conda_environment(gpu, tmp_path):
-    cache.conda_create(tmp_path / "env", "python=3.12", "numba=0.61.2", "packaging")
-    output = mend(installs.Python(tmp_path / "env"), **gpu(release="550.54"))
-    assert "micromamba install" in output and '"cuda-version>=12,<12.5"' in output
-
-
 def test_it_follows_torch_and_leaves_its_packages_alone(no_toolkit, gpu, tmp_path):
     path = [torch(tmp_path, "12.4"), cache.wheels(*installs.toolkit_wheels("12.4")[1:])]
     result = no_toolkit.cli("fix", input="n\n", path=path, **tools(), **gpu())

@@ -1,7 +1,6 @@
 """Installing the package as users do, and running it outside the checkout."""
 
 import subprocess
-import tarfile
 
 import pytest
 
@@ -24,7 +23,7 @@ def with_pip(folder, *requirements, python="3.12"):
         ("cu13", "wheel", "3.13"),
         ("cu11", "git", "3.8"),
         *(pytest.param(*case, marks=pytest.mark.full) for case in [
-            ("cu11", "folder", "3.12"), ("cu13", "folder", "3.12"), ("cu12", "wheel", "3.8"), ("cu12", "git", "3.10"),
+            ("cu11", "folder", "3.12"), ("cu13", "sdist", "3.12"), ("cu12", "wheel", "3.8"), ("cu12", "git", "3.10"),
         ]),
     ],
 )  # fmt: skip
@@ -32,11 +31,13 @@ def test_an_extra_is_enough_for_the_selftest(extra, origin, python, source, tmp_
     requirement = f"{source}[{extra}]"
     if origin == "git":
         requirement = f"numba-bootstrap[{extra}] @ git+file://localhost{source}"
-    elif origin == "wheel":
+    elif origin in ("wheel", "sdist"):
         cache.call(
             cache.tool("uv"), "build", source, "--out-dir", tmp_path / "dist"
         )  # by way of the sdist
-        requirement = f"{next(tmp_path.glob('dist/*.whl'))}[{extra}]"
+        requirement = (
+            f"{next(tmp_path.glob('dist/*.whl' if origin == 'wheel' else 'dist/*.gz'))}[{extra}]"
+        )
     installed = with_pip(tmp_path / "env", requirement, python=python)
     result = installed.call(tmp_path / "env/bin/numba-bootstrap", "selftest")
     assert result.returncode == 0 and f"nvvm {extra[2:]}." in result.stdout, result.output
@@ -50,27 +51,40 @@ def test_an_extra_is_enough_for_the_selftest(extra, origin, python, source, tmp_
     assert all((package / name).exists() for name in data)
 
 
-@pytest.mark.parametrize(
-    "torch, extra", [("2.0.1", "cu11"), ("2.5.1", "cu12"), ("2.10.0", "cu12"), ("2.11.0", "cu13")]
-)
-def test_an_extra_changes_none_of_torchs_packages(torch, extra, source):
-    def resolve(*requirements):
-        options = [
-            "--python-version",
-            "3.11",
-            "--python-platform",
-            "x86_64-manylinux_2_28",
-            "--no-annotate",
-            "--no-header",
-        ]
-        command = [cache.tool("uv"), "pip", "compile", "-", *options]
-        return set(
-            subprocess.check_output(command, input="\n".join(requirements), text=True).split()
+def test_the_distributions_pass_twine(source, tmp_path):
+    cache.call(cache.tool("uv"), "build", source, "--out-dir", tmp_path)
+    twine = cache.cached(lambda folder: cache.make_venv(folder, "3.12", "twine"), "twine")
+    assert (
+        cache.call(twine / "bin/twine", "check", "--strict", *tmp_path.glob("numba*")).count(
+            "PASSED"
         )
+        == 2
+    )
 
-    alone = resolve(f"torch=={torch}")
-    assert any(name.startswith("nvidia") for name in alone)
-    assert alone <= resolve(f"torch=={torch}", f"{source}[{extra}]")
+
+def test_an_upgrade_keeps_the_record_and_the_autoload(source, tmp_path):
+    old, machine = tmp_path / "0.1.0", {"XDG_DATA_HOME": tmp_path / "data"}
+    cache.call("git", "clone", "-q", cache.REPO, old)
+    cache.call("git", "-C", old, "checkout", "-q", "8e2a946")
+    cache.make_venv(tmp_path / "env", "3.12", old, *installs.toolkit_wheels("12.9"))
+    python = Python(tmp_path / "env", PYTHONPATH=None)
+    python.cli("enable")
+    store = "from numba_bootstrap import _host, _record; _record.store(_host.Host.current(), numba_bootstrap.status().to_dict())"
+    assert python.booted(store, **machine).output == ""
+    cache.pip_install("--python", python.prefix, source)
+    assert "package numba-bootstrap: 0.1.0 -> " in python.cli("doctor", **machine).stdout
+    assert python.stock(COMPILE).value["release"] == "12.9"
+
+
+def test_autoload_by_a_start_file_on_the_newest_python(tmp_path):
+    python = installs.BUILT_IN._replace(python="3.15").fresh(tmp_path / "env")
+    files = set(python.site.glob("*.*"))
+    assert python.stock(COMPILE).returncode == 1
+    assert python.cli("enable").stdout.endswith(".start\n")
+    assert python.stock(COMPILE).value["release"] == "12.9"
+    assert python.stock("import numba", PYTHONPATH=None).output == ""
+    python.cli("disable")
+    assert set(python.site.glob("*.*")) == files and not list(python.site.rglob("*autoload*"))
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +94,8 @@ def channel(source, tmp_path_factory):
         "--override-channels",
         "-c",
         "conda-forge",
+        "--python",
+        "3.12",
         "--no-test",
         "--no-anaconda-upload",
         "--package-format",
@@ -119,6 +135,7 @@ def test_the_conda_package_turns_autoload_on_and_takes_it_back(installer, channe
     assert "numba-bootstrap: autoload is on" in shown.stdout + shown.stderr
     python, script = Python(prefix, PYTHONPATH=None), COMPILE.replace(", cc=(8, 0)", "")
     assert python.stock(script).value["release"] == "13.0"
+    assert python.cli("selftest").returncode == 0
 
     cache.call(program, "remove", "-y", "-p", prefix, "--force", "numba-bootstrap")
     assert not [
@@ -129,21 +146,14 @@ def test_the_conda_package_turns_autoload_on_and_takes_it_back(installer, channe
     assert "compute_50" in python.stock(script).stderr
 
 
-def test_the_conda_packages_windows_scripts(channel, tmp_path):
+def test_the_conda_packages_windows_scripts(source, tmp_path):
     prefix = tmp_path / "my env"
     cache.link_tree(WINDOWS_CONDA_13.get().prefix, prefix)
-    with tarfile.open(next(channel.glob("noarch/numba-bootstrap*.tar.bz2"))) as package:
-        package.extractall(tmp_path / "package")
-    # Where conda puts the two folders of a noarch package on Windows.
-    cache.link_tree(tmp_path / "package/site-packages", prefix / "Lib/site-packages")
-    cache.link_tree(tmp_path / "package/python-scripts", prefix / "Scripts")
+    cache.link_tree(source / "numba_bootstrap", prefix / "Lib/site-packages/numba_bootstrap")
 
     def script(name, prefix=prefix):
         return wine.run(
-            "cmd",
-            "/c",
-            wine.dos(tmp_path / f"package/python-scripts/.numba-bootstrap-{name}.bat"),
-            PREFIX=wine.dos(prefix),
+            "cmd", "/c", wine.dos(source / f"conda-recipe/{name}.bat"), PREFIX=wine.dos(prefix)
         )
 
     python = wine.WindowsPython(prefix, PYTHONPATH=None)

@@ -131,3 +131,11 @@ sys.exit(main(["disable"]))
 """
     result = python("-c", program)
     assert result.returncode == 0 and not file.exists(), result.output
+
+
+def test_the_recipe_and_the_changelog_have_this_version():
+    assert (
+        f'version = "{numba_bootstrap.__version__}"'
+        in (REPO / "conda-recipe/meta.yaml").read_text()
+    )
+    assert f"## {numba_bootstrap.__version__}\n" in (REPO / "CHANGELOG.md").read_text("utf-8")

@@ -8,6 +8,7 @@ SOURCES = Path(__file__).parent / "c"
 # A driver's release: the CUDA version that it reports, and the highest PTX that it accepts.
 RELEASES = {
     "525.60": (12000, 80),
+    "535.104": (12020, 82),
     "550.54": (12040, 84),
     "570.86": (12080, 87),
     "580.65": (13000, 90),

@@ -35,6 +35,7 @@ class Driver(NamedTuple):
     gpus: tuple[Gpu, ...] = ()
     error: str = ""
     counted: bool = False
+    declared: bool = False  # by the user, for another machine
 
 
 class Machine(NamedTuple):
@@ -44,12 +45,15 @@ class Machine(NamedTuple):
     wsl: bool = False
     has_device: bool = False
     visible_devices: str | None = None
+    arm: bool = False
 
 
 def machine(host: Host) -> Machine:
     """Read those facts."""
     visible_devices = host.environ.get("CUDA_VISIBLE_DEVICES")
-    return Machine(host.windows, host.wsl, has_device(host), visible_devices)
+    return Machine(
+        host.windows, host.wsl, has_device(host), visible_devices, host.machine == "aarch64"
+    )
 
 
 def from_json(fields: list[Any]) -> Driver:

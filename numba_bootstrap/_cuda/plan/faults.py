@@ -1,6 +1,7 @@
 """The kinds of fault that a toolkit can have."""
 
 from ..._core.findings import Fault, Level, Mender
+from . import clues
 
 _A_TOOLKIT = "install a CUDA toolkit, or set CUDA_HOME to where it is"
 
@@ -13,6 +14,7 @@ LIBDEVICE_MISSING = Fault("libdevice-missing", mender=Mender.FIX,
     cure=_A_TOOLKIT,
     errors=("libdevice.10.bc is not in",))  # fmt: skip
 LIBNVVM_UNFIT = Fault("libnvvm-unfit", mender=Mender.FIX,
+    tells=clues.of_architecture,
     cause="The toolkit has dropped this GPU, is older than it, or is too new for a Numba "
     "before 0.57.",
     cure="install a toolkit that suits the GPU and Numba",
@@ -24,6 +26,11 @@ LIBNVVM_UNFIT = Fault("libnvvm-unfit", mender=Mender.FIX,
 LIBNVVM_REFUSED = Fault("libnvvm-refused", mender=Mender.FIX,
     cause="libNVVM is newer than the linker, and strict mode refuses the last resorts.",
     cure="install an older libNVVM")  # fmt: skip
+INVALID_PTX = Fault("invalid-ptx",
+    cause="The driver refuses the PTX: the toolkit is too new for it or too old for the GPU, "
+    "or the kernel needs more than the GPU has.",
+    cure="see the lines from ptxas below the error, and run `numba-bootstrap doctor`",
+    errors=("CUDA_ERROR_INVALID_PTX",))  # fmt: skip
 NVJITLINK_TOO_NEW = Fault("nvjitlink-too-new", mender=Mender.FIX,
     cause="nvJitLink is of a later major version than the driver, which cannot load its code.",
     cure="update the driver",
@@ -37,10 +44,11 @@ OUTGROWN = Fault("version-skew", mender=Mender.FIX,
     cause="numba-cuda is much older than Numba, which has moved what it imports.",
     cure="install a Numba of the same age",
     errors=("module 'numba...' has no attribute '...'",
-            "cannot import name '...' from 'numba...'"))  # fmt: skip
+            "cannot import name '...' from 'numba...'",
+            "module 'llvmlite...' has no attribute '...'"))  # fmt: skip
 NUMBA_MISSING = Fault("numba-missing", mender=Mender.FIX,
     cause="Numba is not installed.",
-    cure="",
+    cure="install it as you install other packages",
     errors=("No module named 'numba'",))  # fmt: skip
 FROZEN = Fault("unknown-target", level=Level.WARNING,
     cause="This frozen application lacks Numba's source, so nothing in Numba is patched.",

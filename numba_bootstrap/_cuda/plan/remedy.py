@@ -6,7 +6,7 @@ from ..._core import ranking
 from ..._core.findings import Install
 from ..._core.versions import Version, dotted
 from ..discovery.kinds import Kind, Origin
-from ..releases import PUBLISHED
+from ..releases import PUBLISHED, PUBLISHED_FOR_ARM
 from .facts import Facts
 
 # Each piece's wheel up to CUDA 12, its wheel from 13, and its conda package.
@@ -18,6 +18,17 @@ _PACKAGES = {
 }
 
 
+def published(facts: Facts) -> tuple[Version, ...]:
+    """The releases that can be installed on this platform."""
+    return PUBLISHED_FOR_ARM[facts.machine.windows] if facts.machine.arm else PUBLISHED
+
+
+def _assembles(facts: Facts, version: Version) -> bool:
+    """Whether this release serves an older driver, given its own nvJitLink."""
+    able = facts.target.uses_nvjitlink or not facts.target.needs_nvrtc
+    return able and (12,) <= version[:1] == facts.driver.cuda[:1] and not facts.inventory.torch
+
+
 def release(facts: Facts, nvjitlink: Version) -> Version:
     """The CUDA release to install; empty where none can serve this driver, GPU and Numba."""
     target, torch = facts.target, facts.inventory.torch
@@ -25,9 +36,9 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
         nvjitlink = ()  # it is to be replaced too
     fitting = [
         version
-        for version in PUBLISHED
+        for version in published(facts)
         if not facts.unfit(version)
-        and not facts.refusal(version)
+        and (not facts.refusal(version) or _assembles(facts, version))
         and not (nvjitlink[:1] == version[:1] and facts.refusal(version, nvjitlink))
         and not (target.needs_nvrtc and version[0] < 12)
     ]
@@ -35,6 +46,10 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
     bounded = bool(facts.driver.cuda or torch)
     criteria: ranking.Criteria[Version] = {
         "it serves more of the GPUs": facts.served,
+        "it is of the driver's series": lambda v: (
+            facts.machine.arm and v[:1] == facts.driver.cuda[:1]
+        ),
+        "the driver reads its PTX": lambda v: not facts.refusal(v),
         "it knows the GPU": facts.knows_gpus,
         "it suits torch": lambda v: v[:1] == torch[:1] and v <= torch,
         "it suits cuda-python": lambda v: target.uses_bindings and v[:1] == target.bindings[:1],
@@ -57,7 +72,10 @@ def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
         for piece in facts.inventory.pieces
         if piece.version[:1] == version[:1] and facts.served(piece.version) >= facts.served(version)
     }
-    install = pieces(facts, version, [Kind.NVVM, *(kind for kind in kinds if kind not in here)])
+    lacking = [kind for kind in kinds if kind not in here]
+    if facts.refusal(version) and Kind.NVJITLINK not in lacking:
+        lacking.append(Kind.NVJITLINK)
+    install = pieces(facts, version, [Kind.NVVM, *lacking])
     other_series = facts.target.uses_bindings and facts.target.bindings[:1] > version[:1]
     if other_series and not facts.inventory.torch:
         bindings = f"cuda-bindings=={version[0]}.*"

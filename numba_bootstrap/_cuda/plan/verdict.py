@@ -10,7 +10,7 @@ from ..._core.findings import Fault, Finding, Install, Level
 from ..._core.versions import dotted, numbers
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
 from ..discovery.target import BUILT_IN, Target
-from ..releases import NUMBA_TOO_NEW, PUBLISHED
+from ..releases import NUMBA_TOO_NEW
 from . import faults, remedy
 from .choice import Plan, choose
 from .driver_faults import update_driver
@@ -99,7 +99,8 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
         yield cured(LAST_RESORT, text, libdevice.where)
     for why in () if unfit else facts.dropped(nvvm.version)[:1]:
         finding = cured(faults.LIBNVVM_UNFIT, f"{nvvm.name} {why}.", nvvm.where)
-        yield finding._replace(level=Level.WARNING)  # kernels run on the other GPUs
+        # Kernels run on the other GPUs, but one install has to serve all that are declared.
+        yield finding if facts.driver.declared else finding._replace(level=Level.WARNING)
 
 
 def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
@@ -140,7 +141,7 @@ def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
         version = nvvm.version
     else:
         version = remedy.release(facts, plan.nvjitlink)
-    return remedy.pieces(facts, version, [kind]) if version >= PUBLISHED[0] else None
+    return remedy.pieces(facts, version, [kind]) if version in remedy.published(facts) else None
 
 
 def outgrown(target: Target, error: str) -> Finding | None:
@@ -149,8 +150,7 @@ def outgrown(target: Target, error: str) -> Finding | None:
     if target.name == BUILT_IN or not target.numba or not moved:
         return None
     text = f"{target.label} does not import with Numba {dotted(target.numba)}."
-    own = numbers(target.version)[:2]
-    bound = next((numba for last, numba in NUMBA_TOO_NEW.items() if own <= last), ())
+    bound = NUMBA_TOO_NEW.get(numbers(target.version)[:2], ())
     if () < bound <= target.numba:
         # The pin is the user's, or that of RAPIDS or NeMo, and stays.
         older = f"numba<{dotted(bound)}"

@@ -16,11 +16,13 @@ from ..._core.faults import LAST_RESORT
 from ..._core.findings import Finding, Level
 from ..._core.host import Host
 from ..._core.value import Original
+from ..._core.versions import numbers
 from ..attachment import Cuda
 from ..discovery import driver as discovery
 from ..discovery import gpus
 from ..discovery.kinds import Kind
 from ..plan import driver_faults, faults
+from ..releases import NUMBA_TOO_NEW
 from .library_search import NOT_FOUND
 from .ptx_version import LTO_REFUSED, PTX_TOO_NEW
 from .runtime_version import NO_RUNTIME
@@ -101,6 +103,17 @@ def apply(cuda: Cuda) -> None:
         if cause:
             raise ImportError(str(cause)) from error
 
+    def explain_drift(original: Original, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return original(*args, **kwargs)
+        except (AttributeError, ImportError) as error:
+            cause = session.guard(_cause_of_import, cuda, error)
+            if cause is None:
+                raise
+            raise type(error)(str(cause)) from error
+
+    if () < NUMBA_TOO_NEW.get(numbers(cuda.target.version)[:2], ()) <= cuda.target.numba:
+        cuda.wrap("compiler", "compile_cuda", explain_drift)  # some import, and fail only here
     session.hook.watch(cuda.target.package, "failed", explain_import)
     for name, functions in _LOADS.items():
         for function in functions:

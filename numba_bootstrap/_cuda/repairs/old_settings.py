@@ -59,7 +59,7 @@ def apply(cuda: Cuda) -> None:
                 set_aside(_COMPATIBILITY, "ptxcompiler and cubinlinker are not installed")
             elif "for CUDA >= 12.0 MVC" in driver and gpus.ask(cuda.driver.path).cuda >= (12,):
                 set_aside(_COMPATIBILITY, "it serves only drivers for CUDA 11")
-        if value(_PYNVJITLINK) and "PyNvJitLinker" in driver and not _has("pynvjitlink"):
+        if value(_PYNVJITLINK) and f"config.{_PYNVJITLINK}" in driver and not _has("pynvjitlink"):
             set_aside(_PYNVJITLINK, "pynvjitlink is not installed")
 
     def checked(original: Original, /, *args: Any, **kwargs: Any) -> Any:
@@ -83,7 +83,7 @@ def apply(cuda: Cuda) -> None:
         assigned
     ):
         set_aside("CUDA_DRIVER", "that is no file", "")
-    if f"config.{_COMPATIBILITY}" in driver or "PyNvJitLinker" in driver:
+    if f"config.{_COMPATIBILITY}" in driver or f"config.{_PYNVJITLINK}" in driver:
         for module, function in _READERS:
             cuda.wrap(module, function, checked)
     cuda.wrap("cudadrv.driver", "_ensure_memory_manager", ensure_memory_manager)

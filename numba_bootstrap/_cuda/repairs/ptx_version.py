@@ -10,9 +10,11 @@ from ..._core.findings import Fault, Mender
 from ..._core.value import Original
 from ..._core.versions import Version, dotted
 from ..attachment import Cuda
+from ..plan import clues
 from ..targets import mlir
 
 PTX_TOO_NEW = Fault("ptx-version", mender=Mender.IMPORT,
+    tells=clues.of_ptx,
     cause="libNVVM writes newer PTX than the driver accepts.",
     cure="takes a libNVVM that fits; as a last resort, relabels the PTX",
     errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",

@@ -14,7 +14,7 @@ REDIRECTOR = "_numba_cuda_redirector"
 def installed(host: Host) -> str:
     """Its folder, where it should run. `python -S` asks for no .pth file, and so not for it."""
     redirector = host.locate(f"{REDIRECTOR}.py") if host.runs_pth_files else ""
-    folder = host.package("numba_cuda/numba/cuda") if redirector else ""
+    folder = host.package("numba_cuda/numba/cuda") if read_text(redirector) else ""
     if os.path.basename(os.path.dirname(redirector)).endswith("-packages"):
         return folder
     # On PYTHONPATH the built-in target runs by itself, so leave it where numba-cuda could not.

@@ -1,0 +1,90 @@
+"""A machine that is declared, not asked: for building an image, or installing on a login node."""
+
+from __future__ import annotations
+
+import re
+from typing import Sequence
+
+from ..._core.host import Host, clean
+from ..._core.versions import numbers
+from .. import releases
+from .gpus import Driver, Gpu
+
+# From a command to its child processes; users have flags. Numba reloads on a name with its prefix.
+VARIABLE = "_NUMBA_BOOTSTRAP_MACHINE"
+
+
+def _items(text: str) -> list[str]:
+    items = [clean(item) for item in re.split("[,;\n]", clean(text))]
+    return list(filter(None, items)) or [""]
+
+
+def drivers(text: str) -> list[Driver]:
+    """Each driver of a list: a release, as 535 or 535.104.05, or its CUDA version, as 12.2."""
+    found = []
+    for item in _items(text):
+        match = re.fullmatch(
+            r"(?i)(?:cuda|driver|r|v)?[ -]*([0-9]{2,3}(?:\.[0-9]{1,3}){0,2})", item
+        )
+        version = numbers(match[1]) if match else ()
+        branches = [branch for branch in releases.DRIVERS if version >= (branch,)]
+        if branches:
+            found.append(
+                Driver(cuda=releases.DRIVERS[max(branches)], release=match[1] if match else "")
+            )
+        elif (11,) <= version < (40,):
+            found.append(Driver(cuda=(*version, 0)[:2]))
+        else:
+            oldest = min(releases.DRIVERS)
+            raise ValueError(
+                f"{item!r} is no driver from {oldest} on: write 535, 535.104.05 or 12.2"
+            )
+    return found
+
+
+def gpus(text: str) -> list[Gpu]:
+    """Each GPU of a list: 7.5, sm_75, T4, or its name as nvidia-smi prints it."""
+    return [_gpu(item) for item in _items(text)]
+
+
+def _gpu(item: str) -> Gpu:
+    number = re.fullmatch(r"(?i)(?:sm|compute)?_?([0-9]{1,2})\.?([0-9])[af]?", item)
+    if number and releases.is_capability((int(number[1]), int(number[2]))):
+        capability = (int(number[1]), int(number[2]))
+        return Gpu(f"sm_{number[1]}{number[2]}", capability)
+    name = re.sub(r"^GPU [0-9]+: | \(UUID.*", "", item)  # as `nvidia-smi -L` has it
+    words = " ".join(re.sub("(?<=[GR]TX)(?=[0-9A])|[^A-Z0-9]", " ", name.upper()).split())
+    for pattern, known in releases.GPUS:
+        if re.search(rf"\b(?:{pattern})(?:TI|S|SUPER)?\b", words):
+            return Gpu(name, known)
+    raise ValueError(
+        f"{item!r} is no GPU that numba-bootstrap knows. Give its compute capability, as 7.5: "
+        "`nvidia-smi --query-gpu=compute_cap --format=csv` prints it"
+    )
+
+
+def encode(listed: Sequence[Driver], devices: Sequence[Gpu]) -> str:
+    """The value of the variable. What serves the oldest driver serves them all."""
+    oldest = min(listed, key=lambda driver: driver.cuda, default=Driver())
+    import json
+
+    return json.dumps([oldest.cuda, oldest.release, [[*gpu[:2]] for gpu in dict.fromkeys(devices)]])
+
+
+def is_whole(host: Host) -> bool:
+    """Whether nothing is left to ask of the real machine."""
+    answer = over(host, Driver())
+    return bool(answer.cuda and answer.gpus)
+
+
+def over(host: Host, real: Driver) -> Driver:
+    """The real machine's answer, with whatever is declared in its place."""
+    if VARIABLE not in host.environ:
+        return real
+    import json
+
+    cuda, release, listed = json.loads(host.environ[VARIABLE])
+    devices = tuple(Gpu(name, tuple(capability)) for name, capability in listed) or real.gpus
+    if cuda:
+        real = Driver(cuda=tuple(cuda), release=release)
+    return real._replace(gpus=devices, counted=True, declared=True)
