@@ -13,8 +13,8 @@ from .._core.findings import Level
 from .._core.host import Host, clean
 from .._core.report import SCHEMA
 from ..selftest._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SKIPPED
-from . import AddParser, add_timeout
-from .terminal import mark, say
+from . import AddParser, add_timeout, machine, seconds
+from .terminal import mark, progress, say
 
 _LEVELS = {PASSED: Level.OK, SKIPPED: Level.NOTE, FAILED: Level.FAULT}
 _PREFIXES = {GPU: "", COMPILER: "compile ", SIMULATOR: "simulate "}
@@ -29,6 +29,9 @@ def register(add_parser: AddParser) -> None:
     add("--bench", action="store_true", help="time each GEMM beside cuBLAS")
     add("--profile", action="store_true", help="profile each GEMM with ncu, or else nsys")
     add("--size", type=_size, metavar="M,N,K", help="for those two (default: 4096,4096,4096)")
+    about = "bench under this many seconds of load a round (default: 2), not in bursts"
+    add("--sustained", type=seconds, nargs="?", const=2.0, metavar="SECONDS", help=about)
+    machine.add_options(parser)
     add_timeout(parser, 120, "each stage")
     parser.set_defaults(command=run, error=parser.error)
 
@@ -47,6 +50,10 @@ def run(options: argparse.Namespace) -> int:
     from .._doctor import record
     from ..selftest import _runner
 
+    options.bench = options.bench or bool(options.sustained)
+    declared = machine.declare(options)
+    if declared and (options.bench or options.profile or options.require_gpu):
+        options.error("--driver and --gpu only compile, so nothing that needs a GPU goes with them")
     if options.size and not (options.bench or options.profile):
         options.error("--size needs --bench or --profile")
     size = options.size or "4096,4096,4096"
@@ -58,16 +65,22 @@ def run(options: argparse.Namespace) -> int:
             {key: result.pop(key) for key in ("report", "bench", "profile") if key in result}
         )
         stages.append(result)
+        progress("")
         if not options.json:
             _print_stage(result)
 
-    for result in _runner.results(options.timeout, [f"bench={size}"] if options.bench else []):
+    sustained = options.sustained or 0
+    runner = _runner.Runner(options.timeout + sustained, progress)
+    for result in runner.results(
+        [f"bench={size}={sustained}"] if options.bench else [], not declared
+    ):
         take(result)
-    gpu = stages[1]["status"] == PASSED
-    cuda = gpu and _runner.suite().has_gemms
+    gpu = not declared and stages[1]["status"] == PASSED
+    cuda = gpu and runner.suite.has_gemms
     if options.profile and cuda:
         from ..selftest._profile import profile
 
+        progress("profile")
         take(profile(Host.current(), size, options.timeout))
     failed = sum(stage["status"] == FAILED for stage in stages)
     unmet = "--require-gpu" if options.require_gpu and not gpu else ""
@@ -82,7 +95,7 @@ def run(options: argparse.Namespace) -> int:
         print(json.dumps(document, indent=2))
     else:
         _print_tables(extras)
-        say("\n" + _verdict(stages, gpu, failed, unmet))
+        say("\n" + _verdict(stages, gpu, failed, unmet, [device.name for device in options.gpu]))
     return 0 if ok else 1
 
 
@@ -118,10 +131,13 @@ def _print_tables(extras: dict[str, Any]) -> None:
             say(f"{kernel['name']:<8}" + "".join(f"{cell:>16}" for cell in cells))
 
 
-def _verdict(stages: list[dict[str, Any]], gpu: bool, failed: int, unmet: str) -> str:
+def _verdict(
+    stages: list[dict[str, Any]], gpu: bool, failed: int, unmet: str, names: list[str]
+) -> str:
     untested = "" if gpu else " No GPU was tested."
     if failed:
         return f"{failed} of {len(stages)} stages failed.{untested} See `numba-bootstrap doctor`."
     if unmet:
         return f"Failed: {unmet} needs {'an NVIDIA' if gpu else 'a'} GPU.{untested}"
-    return "Passed on the GPU." if gpu else f"Passed: the kernels compile.{untested}"
+    declared = f" for {', '.join(names)}" if names else ""
+    return "Passed on the GPU." if gpu else f"Passed: the kernels compile{declared}.{untested}"

@@ -1,6 +1,7 @@
 """Text for a terminal: colour where it is wanted, and only characters that it can show."""
 
 import os
+import shutil
 import sys
 
 from .._core.findings import Level
@@ -26,3 +27,10 @@ def shown(text: str) -> str:
 def say(text: str = "") -> None:
     """Print a line at once."""
     print(printable(text), flush=True)
+
+
+def progress(text: str) -> None:
+    """Show on a terminal what is being waited for, in place of the last such line."""
+    if sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        width = min(shutil.get_terminal_size().columns - 1, 79)
+        print(printable(f"  {text}".ljust(width)[:width]), end="\r", file=sys.stderr, flush=True)

@@ -7,6 +7,7 @@ case it dies.
 from __future__ import annotations
 
 import collections
+import contextlib
 import ctypes
 import json
 import os
@@ -15,12 +16,14 @@ import signal
 import subprocess
 import sys
 import threading
-from typing import Any, Mapping, Sequence
+import time
+from typing import Any, Callable, Mapping, Sequence
 
 from . import loader
 from .host import Host
 
 _MARK = "numba-bootstrap-event "
+_TICK_SECONDS = 0.25
 _SET_PARENT_DEATH_SIGNAL = 1
 _START = """\
 import sys
@@ -120,7 +123,7 @@ class Child:
         self._process = subprocess.Popen(
             arguments,
             env={**_environ(Host.current()), **(environ or {})},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -140,10 +143,22 @@ class Child:
                 self._noise.append(line.strip())
         self._events.put(None)
 
-    def next(self, seconds: float) -> dict[str, Any]:
-        """The next event, or `Lost`."""
+    def go(self) -> None:
+        """End the child's stdin, for which it may be waiting."""
+        if self._process.stdin:
+            self._process.stdin.close()
+
+    def next(self, seconds: float, tick: Callable[[], object] = lambda: None) -> dict[str, Any]:
+        """The next event, or `Lost`. `tick` is called several times a second until then."""
+        end = time.monotonic() + seconds
         try:
-            event = self._events.get(timeout=seconds)
+            while self._events.empty() and time.monotonic() + _TICK_SECONDS < end:
+                with contextlib.suppress(queue.Empty):
+                    event = self._events.get(timeout=_TICK_SECONDS)
+                    break
+                tick()
+            else:
+                event = self._events.get(timeout=max(end - time.monotonic(), 0))
             if event is not None:
                 return event
             status = self._process.wait(seconds)
@@ -162,3 +177,4 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         _end(self._process)
+        self.go()

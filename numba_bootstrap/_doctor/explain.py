@@ -43,7 +43,7 @@ def cases(blocks: Iterable[str]) -> list[Case]:
     for text in blocks:
         skeleton = _skeleton(text)
         matches = [
-            (len(error), fault, match.span())
+            (len(error.replace("...", "")), fault, match.span())
             for fault, error, anchor in errors
             if anchor in skeleton
             for match in islice(Fault.pattern(error).finditer(text), _MOST_MATCHES)

@@ -6,10 +6,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import cuda
 
 from ._compare import agree
 from ._kernels import basics
+from ._kernels.target import cuda
 from ._stages import COMPILER
 
 _BLOCKS = 3
@@ -33,13 +33,14 @@ def _case(name: str) -> tuple[Any, Any, Any]:
 
 def compile_with_libdevice(name: str, where: str) -> str:
     """Compile the maths kernel, and see that libdevice's functions were linked into it."""
-    from ._compile import summary, to_ptx
+    from ._compile import gpus, summary, to_ptx
 
     kernel, x, _ = _case("libdevice maths")
-    ptx = to_ptx(kernel, (x, x))
+    gpu = gpus()[0]
+    ptx = to_ptx(kernel.py_func, (x, x), gpu.capability)
     if ".extern .func" in ptx:
         raise AssertionError("libdevice's functions are left undefined")
-    return summary(ptx)
+    return summary(ptx, gpu)
 
 
 def check(name: str, where: str) -> str:
@@ -47,9 +48,9 @@ def check(name: str, where: str) -> str:
     kernel, x, expected = _case(name)
     out = np.zeros(expected.size, np.float32)
     if where == COMPILER:
-        from ._compile import summary, to_ptx
+        from ._compile import for_each_gpu
 
-        return summary(to_ptx(kernel, (x, out)))
+        return for_each_gpu(kernel.py_func, (x, out))
     on_device = cuda.to_device(out)
     kernel[_BLOCKS, basics.THREADS](cuda.to_device(x), on_device)
     return agree(on_device.copy_to_host(), expected, 1e-4)

@@ -1,25 +1,27 @@
-"""Timing the ladder beside cuBLAS, in one run."""
+"""Timing the ladder beside cuBLAS, in one run, with the GPU's queue kept full."""
 
 from __future__ import annotations
 
 import statistics
 import time
-from typing import Any
+from typing import Any, Sequence
 
-from numba import cuda
-
-from . import _cublas, _gemm
+from .._core.child import emit
+from . import _cublas, _driver, _gemm
 from ._compare import agree
 from ._kernels import Launch
-from ._stages import RUNGS
+from ._kernels.target import cuda
+from ._stages import RUNGS, TENSOR_RUNGS
 
-_ROUNDS, _SLOW_ROUNDS = 15, 3
-_BURST_MS, _SLOW_MS = 10.0, 20.0
+_ROUNDS, _LONG_ROUNDS = 15, 3
+_BURST_MS, _SLOW_MS, _MOST_LAUNCHES = 5.0, 20.0, 500
 _REST_SECONDS = 0.05
 
 
-def measure(name: str, where: str, size: str) -> dict[str, Any]:
-    """Check each rung at this size, then time it."""
+def measure(
+    name: str, where: str, size: str, sustained: str = "0", rungs: Sequence[str] = RUNGS
+) -> dict[str, Any]:
+    """Check each rung at this size, then time it: in bursts, or under so many seconds of load."""
     m, n, k = map(int, size.split(","))
     needed, free = 2 * (m * k + n * k + m * n), cuda.current_context().get_memory_info()[0]
     if needed > 0.9 * free:
@@ -27,30 +29,36 @@ def measure(name: str, where: str, size: str) -> dict[str, Any]:
             f"M,N,K = {size} needs {needed / 1e9:.1f} GB of GPU memory, and {free / 1e9:.1f} GB "
             "is free. Choose a smaller --size."
         )
-    skipped = {rung: _gemm.obstacle(rung, (m, n, k)) for rung in RUNGS}
+    seconds = float(sustained)
+    skipped = {rung: _gemm.obstacle(rung, _gemm.capability(), (m, n, k)) for rung in rungs}
+    if seconds and any(not skipped[rung] for rung in rungs if rung in TENSOR_RUNGS):
+        plain = (rung for rung in rungs if rung not in TENSOR_RUNGS)
+        skipped.update(dict.fromkeys(plain, "it is too light a load for --sustained"))
     a, b, c = _gemm.matrices((m, n, k))
-    arrays = [cuda.to_device(matrix) for matrix in (a, b, c)]
-    launches = {rung: _gemm.prepare(rung, *arrays) for rung in RUNGS if not skipped[rung]}
-    cublas = _cublas.prepare(*arrays)
+    arrays, stream = (cuda.to_device(a), cuda.to_device(b), cuda.to_device(c)), cuda.stream()
+    launches = {rung: _gemm.prepare(rung, *arrays, stream) for rung in rungs if not skipped[rung]}
+    cublas = _cublas.prepare(*arrays, stream)
     launches.update({"cuBLAS": cublas} if cublas else {})
     skipped["cuBLAS"] = "" if cublas else "none is installed that starts here"
 
     rows = slice(None, None, m // 61 | 1)  # an odd step, so that every place in a tile is met
     expected = _gemm.reference(a[rows], b)
     for label, launch in launches.items():
-        arrays[2].copy_to_device(c)
+        emit(progress=f"checking {label}")
+        arrays[2].copy_to_device(c, stream)
         launch()
+        stream.synchronize()
         try:
             agree(arrays[2].copy_to_host()[rows], expected, _gemm.TOLERANCE)
         except AssertionError as error:
             raise AssertionError(f"{label}: {error}") from None
 
-    speeds = {
-        label: [2e-9 * m * n * k / ms for ms in times] for label, times in _race(launches).items()
-    }
+    times = race(launches, stream, seconds)
+    speeds = {label: [2e-9 * m * n * k / ms for ms in times[label]] for label in times}
     results = [_result(label, speeds) for label in speeds]
     results += [{"name": label, "skipped": why} for label, why in skipped.items() if why]
-    return {"detail": f"M,N,K = {size}", "bench": {"size": [m, n, k], "results": results}}
+    bench = {"size": [m, n, k], "sustained": seconds, "results": results}
+    return {"detail": f"M,N,K = {size}", "bench": bench}
 
 
 def _result(label: str, speeds: dict[str, list[float]]) -> dict[str, Any]:
@@ -65,25 +73,36 @@ def _result(label: str, speeds: dict[str, list[float]]) -> dict[str, Any]:
     }
 
 
-def _race(launches: dict[str, Launch]) -> dict[str, list[float]]:
-    """Milliseconds for each launch. The order reverses from round to round."""
-    warm_up = {label: _time(launch, 1) for label, launch in launches.items()}
+def race(launches: dict[str, Launch], stream: Any, seconds: float) -> dict[str, list[float]]:
+    """Milliseconds for each launch, in each round. The order reverses from round to round."""
+    once = {
+        label: _time(_driver.recorded(launch, 2, stream), 1, stream) / 2
+        for label, launch in launches.items()
+    }
+    counts = {
+        label: min(max(round(_BURST_MS / ms), 1), _MOST_LAUNCHES) for label, ms in once.items()
+    }
+    bursts = {label: _driver.recorded(launches[label], counts[label], stream) for label in launches}
     times: dict[str, list[float]] = {label: [] for label in launches}
-    for lap in range(_ROUNDS):
+    for lap in range(_LONG_ROUNDS if seconds else _ROUNDS):
         for label in list(launches)[:: -1 if lap % 2 else 1]:
-            if warm_up[label] < _SLOW_MS or lap < _SLOW_ROUNDS:
+            emit(progress=f"round {lap + 1}, {label}")
+            burst, count = bursts[label], counts[label]
+            if seconds:  # the first half brings the clocks and the power to where they stay
+                repeats = max(round(500 * seconds / (count * once[label])), 1)
+                times[label].append(_time(burst, repeats, stream) / (repeats * count))
+            elif once[label] < _SLOW_MS or lap < _LONG_ROUNDS:
                 time.sleep(_REST_SECONDS)  # or each would start throttled by the one before it
-                count = min(max(round(_BURST_MS / warm_up[label]), 1), 100)
-                times[label].append(_time(launches[label], count))
+                times[label].append(_time(burst, 1, stream) / count)
     return times
 
 
-def _time(launch: Launch, count: int) -> float:
+def _time(burst: Launch, repeats: int, stream: Any) -> float:
+    """So many bursts are timed, after as many that keep the GPU busy while Python queues them."""
     start, end = cuda.event(), cuda.event()
-    launch()  # keeps the GPU busy while Python queues the rest
-    start.record()
-    for _ in range(count):
-        launch()
-    end.record()
+    for event in (start, end):
+        for _ in range(repeats):
+            burst()
+        event.record(stream)
     end.synchronize()
-    return float(cuda.event_elapsed_time(start, end)) / count
+    return float(cuda.event_elapsed_time(start, end))

@@ -2,32 +2,70 @@
 
 from __future__ import annotations
 
+import functools
 import re
+import sys
 from types import SimpleNamespace
 from typing import Any, Sequence
 
-from numba import cuda, typeof
-from numba.cuda import dispatcher
+import numpy as np
 
+from .._core.host import Host
+from .._cuda.discovery import declared
+from .._cuda.discovery.gpus import Driver, Gpu
+from .._cuda.targets import mlir
 from .._runtime.patches import Patches
+from ._kernels import Kernel
+from ._kernels.target import IS_MLIR, cuda, typeof
 
 
-def to_ptx(kernel: Any, args: Sequence[Any], capability: tuple[Any, ...] = (8, 0)) -> str:
-    """The kernel's PTX for arguments like these."""
-    patches = Patches()
-    # Numba asks for the current device whenever a kernel calls another function.
-    device = SimpleNamespace(compute_capability=capability[:2])
-    patches.set(dispatcher, "get_current_device", lambda: device)
-    try:
-        ptx: str = cuda.compile_ptx(kernel.py_func, tuple(map(typeof, args)), cc=capability)[0]
-    finally:
-        patches.undo()
+def gpus(default: tuple[int, ...] = (8, 0)) -> tuple[Gpu, ...]:
+    """The GPUs to compile for where none is used: those declared, or else a nameless one."""
+    return declared.over(Host.current(), Driver()).gpus or (Gpu("", default),)
+
+
+def to_ptx(
+    function: Any, args: Sequence[Any], capability: tuple[Any, ...] = (8, 0), whole: bool = True
+) -> str:
+    """A Python function's PTX as a kernel, for arguments like these. It may not be `whole` yet."""
+    signature = tuple(map(typeof, args))
+    if IS_MLIR:
+        ptx = mlir.to_ptx(function, signature, capability, link=whole)
+    else:
+        patches = Patches()
+        # Numba asks for the current device whenever a kernel calls another function.
+        device = SimpleNamespace(compute_capability=capability)
+        patches.set(sys.modules["numba.cuda.dispatcher"], "get_current_device", lambda: device)
+        try:
+            ptx = cuda.compile_ptx(function, signature, cc=capability)[0]
+        finally:
+            patches.undo()
     if ".entry" not in ptx:
         raise AssertionError("libNVVM's output has no kernel in it")
     return ptx
 
 
-def summary(ptx: str) -> str:
-    """As in "PTX 8.4 for sm_80, 120 lines"."""
+@functools.lru_cache(maxsize=None)
+def tensor_ptx(kernel: Kernel) -> str:
+    """A tensor-core kernel's PTX, with three things that not every target can say in Python.
+
+    They are the architecture's suffix, a name for shared memory, and the size of a block.
+    """
+    args = [np.int64(0)] * kernel.function.__code__.co_argcount
+    ptx = to_ptx(kernel.function, args, kernel.architecture[:2], whole=False)
+    ptx = re.sub(r"\.target sm_\w+", ".target sm_" + "".join(map(str, kernel.architecture)), ptx)
+    shared = ".extern .shared .align 1024 .b8 shared_memory[];"
+    ptx = ptx.replace(".address_size 64", f".address_size 64\n{shared}")
+    return re.sub(r"(\.entry [^)]*\))", rf"\1\n.maxntid {kernel.threads}\n.minnctapersm 1", ptx)
+
+
+def summary(ptx: str, gpu: Gpu) -> str:
+    """As in "PTX 8.4 for sm_75 (T4), 120 lines"."""
     version, target = re.findall(r"^\.(?:version|target) +(\S+)", ptx, re.MULTILINE)[:2]
-    return f"PTX {version} for {target}, {ptx.count(chr(10))} lines"
+    name = f" ({gpu.name})" if gpu.name else ""
+    return f"PTX {version} for {target}{name}, {ptx.count(chr(10))} lines"
+
+
+def for_each_gpu(function: Any, args: Sequence[Any]) -> str:
+    """Compile a function for each of `gpus()`, and say so."""
+    return "; ".join(summary(to_ptx(function, args, gpu.capability), gpu) for gpu in gpus())

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from .. import _cuda
 from .._core.findings import Level
 from .._core.host import Host
 from .._core.versions import dotted
+from .._cuda.attachment import Cuda, Decision
 from .._cuda.plan.driver_faults import NO_DEVICE
 from .._doctor import status
 from .._runtime import session
@@ -32,18 +34,45 @@ def describe(name: str, where: str) -> dict[str, Any]:
     return {"status": PASSED if data["ok"] else FAILED, "detail": detail, "report": data}
 
 
+@functools.lru_cache(maxsize=None)
+def decision() -> Decision:
+    """The plan of the CUDA target that this process has imported."""
+    current = session.current()
+    attached = (
+        [to.decision() for to in current.attached.values() if isinstance(to, Cuda)]
+        if current
+        else []
+    )
+    found: Decision = (
+        next(filter(None, attached), None) or status.describe(current, Host.current()).decision
+    )
+    return found
+
+
+def _name(device: Any) -> str:
+    return str(device.name.decode() if isinstance(device.name, bytes) else device.name)
+
+
+def devices() -> dict[str, Any]:
+    """Each visible GPU, by a label for people; none where the driver does not start."""
+    from ._kernels.target import cuda
+
+    try:
+        return {f"GPU {index} ({_name(gpu)})": gpu for index, gpu in enumerate(cuda.gpus)}
+    except Exception:  # the stage meets the same error
+        return {}
+
+
 def start_driver(name: str, where: str) -> str:
     """Make a context. Skips only where the machine has no GPU at all."""
-    from numba import cuda
-    from numba.cuda.cudadrv.error import CudaSupportError
+    from ._kernels.target import cuda
 
     try:
         device = cuda.current_context().device
-    except CudaSupportError as error:
+    except cuda.CudaSupportError as error:
         report = facts()
         answers = report["driver"] and not NO_DEVICE.search(str(error))
         if answers or report["gpus"] or _cuda.has_device(Host.current()):
             raise
         raise Skip("this machine has no NVIDIA GPU") from None
-    label = device.name.decode() if isinstance(device.name, bytes) else device.name
-    return f"{label}, compute capability {dotted(device.compute_capability[:2])}"
+    return f"{_name(device)}, compute capability {dotted(device.compute_capability[:2])}"

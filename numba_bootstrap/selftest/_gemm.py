@@ -2,66 +2,73 @@
 
 from __future__ import annotations
 
-import sys
-from importlib import import_module
 from typing import Any, NamedTuple, Tuple
 
 import numpy as np
-from numba import cuda
 
-from .._core.versions import dotted
+from .._core.versions import Version, dotted
+from .._cuda.discovery.kinds import Kind
 from ._compare import agree
-from ._kernels import Launch
+from ._environment import decision
+from ._kernels import Array, Kernel, Launch, naive, tiled
+from ._kernels.target import cuda
 from ._stages import COMPILER, GPU, RUNGS, Skip
 
 Size = Tuple[int, int, int]
 
 # Rounding a result to float16 costs up to 2**-11 of it.
 TOLERANCE = 1e-3
+HOPPER = (9, 0)
 
 
 class Rung(NamedTuple):
-    """A module of `_kernels`, the multiples that it needs of M, N and K, and sizes to check."""
+    """The GPU and the multiples of M, N and K that a kernel needs, and sizes to check."""
 
-    module: str
+    capability: Version
     multiples: Size
     sizes: tuple[Size, ...]
 
 
 _RAGGED = ((256, 256, 256), (75, 130, 47))
+_EVEN = ((512, 512, 512), (2304, 384, 192), (128, 256, 64))
 LADDER = {
-    "naive GEMM": Rung("naive", (1, 1, 1), _RAGGED),
-    "tiled GEMM": Rung("tiled", (1, 1, 1), _RAGGED),
-    "mma.sync GEMM": Rung("mma", (128, 128, 64), ((512,) * 3, (2304, 384, 192), (128, 256, 64))),
-    # The last has more tiles than an H100 has clusters, and ragged edges.
-    "wgmma GEMM": Rung("wgmma", (1, 8, 8), ((512,) * 3, (100, 264, 40), (2400, 2056, 328))),
+    "naive GEMM": Rung((), (1, 1, 1), _RAGGED),
+    "tiled GEMM": Rung((), (1, 1, 1), _RAGGED),
+    "Turing GEMM": Rung((7, 5), (128, 128, 64), _EVEN),
+    "mma.sync GEMM": Rung((8, 0), (128, 128, 64), _EVEN),
+    # One for each tile. The last has more tiles than an H100 has blocks, and ragged edges.
+    "wgmma GEMM": Rung(HOPPER, (1, 8, 8), ((100, 264, 40), (1200, 1024, 640), (2400, 2056, 136))),
 }
+_PLAIN = {"naive GEMM": naive.gemm_naive, "tiled GEMM": tiled.gemm_tiled}
 
 
-def _module(name: str) -> Any:
-    return import_module(f"._kernels.{LADDER[name].module}", __package__)
+def tensor_kernels(name: str) -> list[Kernel]:
+    """A tensor-core rung's kernels. Their instructions are not made until they are needed."""
+    from ._kernels import mma, turing, wgmma
+
+    if name == "wgmma GEMM":
+        return [wgmma.kernel(tile) for tile in wgmma.TILES]
+    return [turing.KERNEL if name == "Turing GEMM" else mma.KERNEL]
 
 
-def _compiles_for_hopper() -> bool:
-    option = getattr(sys.modules.get("numba.cuda.cudadrv.nvrtc"), "get_arch_option", None)
-    return (
-        option is not None and "arch" in option.__code__.co_varnames[: option.__code__.co_argcount]
-    )
+def capability() -> Version:
+    """The current GPU's."""
+    return tuple(cuda.get_current_device().compute_capability[:2])
 
 
-def obstacle(name: str, size: Size | None = None) -> str:
-    """Why this rung cannot run on this GPU and target, or at this size; else empty."""
+def obstacle(name: str, has: Version, size: Size | None = None) -> str:
+    """Why this rung cannot run on a GPU of this compute capability, or at this size; else empty."""
     rung = LADDER[name]
-    has = tuple(cuda.get_current_device().compute_capability[:2])
-    if rung.module == "mma" and has < (8, 0):
-        return f"it needs compute capability 8.0 or later, and this GPU has {dotted(has)}"
-    if rung.module == "wgmma" and has != (9, 0):
+    if rung.capability == HOPPER != has:
         return f"it needs Hopper (compute capability 9.0), and this GPU has {dotted(has)}"
-    if rung.module == "wgmma" and not _compiles_for_hopper():
-        return "it needs the architecture sm_90a, which only a recent numba-cuda compiles for"
+    if has < rung.capability:
+        needed = dotted(rung.capability)
+        return f"it needs compute capability {needed} or later, and this GPU has {dotted(has)}"
+    if rung.capability == HOPPER and () < decision().plan.version(Kind.NVVM) < (12, 0):
+        return "it needs CUDA 12 or later"
     if size and any(length % step for length, step in zip(size, rung.multiples)):
         return "it needs M, N and K to be multiples of {}, {} and {}".format(*rung.multiples)
-    if size and rung.module in ("naive", "tiled") and size[0] > 16 * 65535:
+    if size and name in _PLAIN and size[0] > 16 * 65535:
         return f"its grid holds at most M = {16 * 65535}"
     return ""
 
@@ -70,9 +77,7 @@ def matrices(size: Size) -> tuple[Any, Any, Any]:
     """Random A and B, and a C full of NaN, so that an element left unwritten shows."""
     m, n, k = size
     random = np.random.default_rng()
-    a, b = (
-        random.standard_normal(shape, np.float32).astype(np.float16) for shape in ((m, k), (n, k))
-    )
+    a, b = (random.standard_normal((rows, k), np.float32).astype(np.float16) for rows in (m, n))
     return a, b, np.full((m, n), np.nan, np.float16)
 
 
@@ -81,31 +86,86 @@ def reference(a: Any, b: Any) -> Any:
     return a.astype(np.float32) @ b.astype(np.float32).T
 
 
-def prepare(name: str, a: Any, b: Any, c: Any) -> Launch:
+def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0) -> Launch:
     """A function that launches this rung on these device arrays."""
-    launch: Launch = _module(name).prepare(a, b, c)
-    return launch
+    (m, k), n = a.shape, b.shape[0]
+    if name in _PLAIN:
+        side = naive.SIDE
+        return lambda: _PLAIN[name][(-(-n // side), -(-m // side)), (side, side), stream](a, b, c)
+    from . import _driver
+
+    if name == "wgmma GEMM":
+        return prepare_hopper(a, b, c, stream)
+    args = [*map(_driver.pointer, (a, b, c)), m, n, k]
+    return _driver.launcher(tensor_kernels(name)[0], (m // 128) * (n // 128), args, stream)
+
+
+def prepare_hopper(
+    a: Array,
+    b: Array,
+    c: Array,
+    stream: Any,
+    tile: Any = None,
+    group: int = 8,
+    early: bool = True,
+    fewest: bool = True,
+) -> Launch:
+    """The copy engine handles ragged edges."""
+    from . import _driver
+    from ._kernels import wgmma
+
+    (m, k), n = a.shape, b.shape[0]
+    multiprocessors = cuda.get_current_device().MULTIPROCESSOR_COUNT
+    tile = tile or wgmma.tile_for(m, n, multiprocessors)
+    kernel = wgmma.kernel(tile)
+    maps = _driver.tensor_maps(
+        [(a, tile.height // tile.across), (b, tile.width // tile.down), (c, 16)]
+    )
+    rows, columns = -(-m // (tile.height * tile.down)), -(-n // (tile.width * tile.across))
+    rounds = -(-rows * columns // (multiprocessors // kernel.cluster))
+    clusters = -(-rows * columns // rounds)  # as few as finish in that many rounds
+    if not fewest:
+        clusters = min(rows * columns, multiprocessors // kernel.cluster)
+    args = [_driver.pointer(maps), rows, columns, -(-k // wgmma.DEPTH), group]
+    launch = _driver.launcher(kernel, clusters * kernel.cluster, args, stream, early=early)
+    return lambda maps=maps: launch()  # type: ignore[misc]  # which keeps the maps alive
+
+
+def warm_up(name: str) -> None:
+    """Before this process has the GPU: compile a tensor-core rung for the first one."""
+    has = tuple(cuda.gpus[0].compute_capability[:2])
+    if name not in _PLAIN and not obstacle(name, has):
+        from . import _driver
+
+        for kernel in tensor_kernels(name):
+            _driver.image(kernel, has)
+
+
+def _compile(name: str) -> str:
+    from ._compile import for_each_gpu, gpus, summary, tensor_ptx
+
+    if name in _PLAIN:
+        return for_each_gpu(_PLAIN[name].py_func, matrices((2, 2, 2)))
+    listed = gpus(LADDER[name].capability)
+    able = [gpu for gpu in listed if not obstacle(name, gpu.capability)]
+    if not able:
+        raise Skip(obstacle(name, listed[0].capability))
+    return "; ".join(summary(tensor_ptx(tensor_kernels(name)[0]), gpu) for gpu in able)
 
 
 def check(name: str, where: str) -> str:
     """Compile one rung; on a GPU or in the simulator, run it at each of its sizes."""
-    rung = LADDER[name]
     if where == COMPILER:
-        from ._compile import summary, to_ptx
-
-        kernel = getattr(_module(name), f"gemm_{rung.module}")
-        if rung.module != "wgmma":
-            return summary(to_ptx(kernel, matrices((2, 2, 2))))
-        capability = (9, 0, "a") if _compiles_for_hopper() else (9, 0)
-        return summary(to_ptx(kernel, (np.zeros((3, 128), np.uint8), 1, 1, 1), capability))
-    if where == GPU and obstacle(name):
-        raise Skip(obstacle(name))
-    sizes = rung.sizes if where == GPU else ((18, 9, 20),)
+        return _compile(name)
+    if where == GPU and obstacle(name, capability()):
+        raise Skip(obstacle(name, capability()))
+    sizes = LADDER[name].sizes if where == GPU else ((18, 9, 20),)
     for size in sizes:
         a, b, c = matrices(size)
-        result = cuda.to_device(c)
-        prepare(name, cuda.to_device(a), cuda.to_device(b), result)()
-        verdict = agree(result.copy_to_host(), reference(a, b), TOLERANCE)
+        arrays = [cuda.to_device(matrix) for matrix in (a, b, c)]
+        launch = prepare(name, *arrays)
+        launch()
+        verdict = agree(arrays[2].copy_to_host(), reference(a, b), TOLERANCE)
     return f"{', '.join('x'.join(map(str, size)) for size in sizes)}: {verdict}"
 
 
@@ -113,8 +173,9 @@ def launch_once(name: str, where: str, size: str) -> str:
     """Launch each rung that can run, once, for a profiler to watch."""
     m, n, k = map(int, size.split(","))
     arrays = [cuda.to_device(matrix) for matrix in matrices((m, n, k))]
-    names = [rung for rung in RUNGS if not obstacle(rung, (m, n, k))]
+    names = [rung for rung in RUNGS if not obstacle(rung, capability(), (m, n, k))]
     for rung in names:
-        prepare(rung, *arrays)()
+        launch = prepare(rung, *arrays)
+        launch()
         cuda.synchronize()
     return ", ".join(names)

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numba import cuda, float32, types
 
+from .._cuda.discovery.kinds import Kind
 from . import _kernels
 from ._compare import agree
 from ._compile import to_ptx
-from ._environment import facts
+from ._environment import decision
 from ._kernels import Array
 from ._stages import COMPILER, GPU, Skip
 from ._torch import cuda_torch
@@ -22,7 +23,7 @@ _FOLDER = os.path.dirname(_kernels.__file__)
 
 
 def _nvrtc() -> Any:
-    if "nvrtc" not in facts()["libraries"]:
+    if Kind.NVRTC not in decision().plan.pieces:
         raise Skip("NVRTC is not installed")
     if find_spec("numba.cuda.cudadrv.nvrtc") is None:
         raise Skip("this Numba has no interface to NVRTC; 0.58 has")
@@ -43,7 +44,7 @@ def cuda_cxx(name: str, where: str) -> str:
     x = np.random.default_rng().standard_normal(64).astype(np.float32)
     if where == COMPILER:
         _compile_without_gpu(nvrtc, path)
-        to_ptx(cuda.jit(kernel), (x, x))
+        to_ptx(kernel, (x, x))
         return "NVRTC and libNVVM compiled both halves"
     out = cuda.device_array_like(x)
     cuda.jit(link=[path])(kernel)[1, x.size](cuda.to_device(x), out)
@@ -103,7 +104,7 @@ def _bind(header: str, capability: tuple[int, ...]) -> tuple[Any, Any, Any]:
 def _link_without_gpu(nvrtc: Any, kernel: Any, shims: Any, x: Any) -> str:
     from cuda.bindings import nvjitlink
 
-    ptx = to_ptx(cuda.jit(kernel), (x, x)).encode()
+    ptx = to_ptx(kernel, (x, x)).encode()
     shim = nvrtc.compile(next(shims.links()).data, "shim.cu", (8, 0), ltoir=True)[0].code
     linker = nvjitlink.create(2, ["-arch=sm_80", "-lto"])
     try:

@@ -1,56 +1,106 @@
-"""The self-test's parent process: it sends stages to children, and outlives their crashes."""
+"""The self-test's parent process: it sends stages to children, and outlives their crashes.
+
+The stages are split into lanes, each a process. All import and compile at once, but they take turns
+on the GPU, where each needs half a gigabyte.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from typing import Any, Dict, Iterator, Sequence
+import os
+import time
+from typing import Any, Callable, Dict, Generator, Iterator, NamedTuple, Sequence
 
 from .. import _backends
 from .._core import child
 from .._core.host import Host
-from ._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SUITES, Suite
+from ._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SUITES, TARGET, WAIT, Suite
 
 Result = Dict[str, Any]
 
 
-def suite() -> Suite:
-    """The stages for this machine's backend."""
-    return SUITES[_backends.chosen(Host.current()).name]
+class Lane(NamedTuple):
+    """Stages for one process, and the prefix that their names get."""
+
+    where: str
+    stages: Sequence[str]
+    environ: dict[str, str]
+    prefix: str = ""
+
+    def start(self, stages: Sequence[str]) -> child.Child:
+        """A process for these of its stages, which waits for its turn."""
+        simulated = {"NUMBA_ENABLE_CUDASIM": "1" if self.where == SIMULATOR else "0"}
+        command = child.command("selftest._worker", self.where, WAIT, *stages)
+        return child.Child(command, {**simulated, **self.environ})
 
 
-def run(
-    where: str, stages: Sequence[str], seconds: float, environ: dict[str, str]
-) -> Iterator[Result]:
-    """The stages' results, each as it ends. After a crash, a fresh child takes over the rest."""
-    environ = {"NUMBA_ENABLE_CUDASIM": "1" if where == SIMULATOR else "0", **environ}
-    pending = list(stages)
-    while pending:
-        with child.Child(child.command("selftest._worker", where, *pending), environ) as worker:
-            while pending:
-                head = {"name": pending.pop(0).partition("=")[0], "where": where}
-                try:
-                    result = worker.next(seconds)
-                except child.Lost as reason:
-                    yield {**head, "status": FAILED, "detail": str(reason), "seconds": None}
+class Runner:
+    """Runs the self-test. `progress` is told what is being waited for, several times a second."""
+
+    def __init__(self, seconds: float, progress: Callable[[str], None]) -> None:
+        self._seconds = seconds
+        self._progress = progress
+        self._host = Host.current()
+        self._backend = _backends.chosen(self._host)
+        self.suite: Suite = SUITES[self._backend.name]
+
+    def results(self, more: Sequence[str] = (), use_gpu: bool = True) -> Iterator[Result]:
+        """Every stage of the self-test, and then `more` of its GEMMs on the GPU."""
+        suite, backend = self.suite, self._backend.load()
+        first, *others = ({TARGET: module} for module in backend.targets(self._host))
+        lanes = [Lane(GPU, stages, first) for stages in suite.lanes]
+        lanes[0] = Lane(
+            GPU, ["environment", *([suite.device, *suite.lanes[0]] if use_gpu else [])], first
+        )
+        lanes += [Lane(GPU, suite.further, other, "mlir ") for other in others if suite.further]
+        lanes += [Lane(GPU, more, first)] if more and suite.has_gemms else []
+        at_once = backend.has_driver(self._host) and (os.cpu_count() or 1) >= 4
+        with contextlib.closing(self._run(lanes if use_gpu else lanes[:1], at_once)) as on_gpu:
+            for result in on_gpu:
+                yield result
+                if result["name"] == suite.device and result["status"] != PASSED:
                     break
-                spoiled = result.pop("spoiled", False)
-                yield {**head, **result}
-                if spoiled:
-                    break
+            else:
+                if use_gpu:
+                    return
+        # A driver that has just crashed or hung must not get another chance to.
+        lost = (
+            {"NUMBA_CUDA_DRIVER": "0", "NUMBA_HSA_DRIVER": "0"} if result["seconds"] is None else {}
+        )
+        lanes = [Lane(COMPILER, suite.kernels, {**first, **lost})]
+        lanes += [
+            Lane(COMPILER, suite.further, {**o, **lost}, "mlir ") for o in others if suite.further
+        ]
+        lanes += [Lane(SIMULATOR, suite.portable, {**first, **lost})] if suite.portable else []
+        yield from self._run(lanes, at_once=True)
 
+    def _run(self, lanes: list[Lane], at_once: bool) -> Generator[Result, None, None]:
+        """The results, each as it ends. After a crash, a fresh process takes over the rest."""
+        with contextlib.ExitStack() as stack:
+            waiting = [stack.enter_context(lane.start(lane.stages)) for lane in lanes if at_once]
+            for lane in lanes:
+                pending, started = list(lane.stages), waiting.pop(0) if waiting else None
+                while pending:
+                    with started or lane.start(pending) as worker:
+                        started = None
+                        worker.go()
+                        spoiled = False
+                        while pending and not spoiled:
+                            name = lane.prefix + pending.pop(0).partition("=")[0]
+                            result = self._await(worker, name)
+                            spoiled = result.pop("spoiled", False)
+                            yield {"name": name, "where": lane.where, **result}
 
-def results(seconds: float, more: Sequence[str] = ()) -> Iterator[Result]:
-    """Every stage of the self-test, and then `more` of its GEMMs on the GPU."""
-    device, kernels, gpu_only, portable, has_gemms = suite()
-    stages = ["environment", device, *kernels, *gpu_only, *(more if has_gemms else ())]
-    with contextlib.closing(run(GPU, stages, seconds, {})) as on_gpu:  # type: ignore[type-var]
-        for result in on_gpu:
-            yield result
-            if result["name"] == device and result["status"] != PASSED:
-                break
-        else:
-            return
-    # A driver that has just crashed or hung must not get another chance to.
-    lost = {"NUMBA_CUDA_DRIVER": "0", "NUMBA_HSA_DRIVER": "0"} if result["seconds"] is None else {}
-    yield from run(COMPILER, kernels, seconds, lost)
-    yield from run(SIMULATOR, portable, seconds, lost)
+    def _await(self, worker: child.Child, name: str) -> Result:
+        start, event = time.monotonic(), {"progress": ""}
+
+        def tick() -> None:
+            self._progress(f"{name:<25} {time.monotonic() - start:.0f} s  {event['progress']}")
+
+        try:
+            while "progress" in event:
+                event = worker.next(self._seconds, tick)
+        except child.Lost as reason:
+            detail = f"{event['gpu']}: {reason}" if "gpu" in event else str(reason)
+            return {"status": FAILED, "detail": detail, "seconds": None, "spoiled": True}
+        return event

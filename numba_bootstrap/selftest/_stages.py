@@ -6,9 +6,14 @@ from typing import NamedTuple
 
 GPU, COMPILER, SIMULATOR = "gpu", "compiler", "simulator"  # where a stage runs
 PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
+WAIT = "wait"
+TARGET = "_NUMBA_BOOTSTRAP_TARGET"  # the variable that names the module of a worker's target
 
 BASICS = ("libdevice maths", "shared memory", "atomics", "min and max")
-RUNGS = ("naive GEMM", "tiled GEMM", "mma.sync GEMM", "wgmma GEMM")
+PLAIN_RUNGS = ("naive GEMM", "tiled GEMM")
+TENSOR_RUNGS = ("Turing GEMM", "mma.sync GEMM", "wgmma GEMM")
+RUNGS = (*PLAIN_RUNGS, *TENSOR_RUNGS)
+ON_EACH_GPU = ("driver", *BASICS, *RUNGS, "CUDA C++", "torch")
 ROCM = ("ROCm maths", "ROCm naive GEMM", "ROCm tiled GEMM")
 
 # Each stage's function, by name: most of these modules import a target that another backend lacks.
@@ -32,21 +37,27 @@ class Suite(NamedTuple):
     """One backend's stages."""
 
     device: str  # opens the GPU
+    lanes: tuple[tuple[str, ...], ...]  # on the GPU, each in a process of its own
     kernels: tuple[str, ...]  # can at least be compiled without one
-    gpu_only: tuple[str, ...] = ()
     portable: tuple[str, ...] = ()  # the simulator can run these
+    further: tuple[str, ...] = ()  # for a second target
     has_gemms: bool = False  # for --bench and --profile
 
 
 SUITES = {
     "cuda": Suite(
         "driver",
-        ("libNVVM", *BASICS, *RUNGS, "CUDA C++", "Numbast"),
-        gpu_only=("torch",),
-        portable=(*BASICS, *RUNGS[:2]),
+        lanes=(
+            ("libNVVM", *BASICS, *PLAIN_RUNGS),
+            (*TENSOR_RUNGS, "CUDA C++", "Numbast"),
+            ("torch",),
+        ),
+        kernels=("libNVVM", *BASICS, *RUNGS, "CUDA C++", "Numbast"),
+        portable=(*BASICS, *PLAIN_RUNGS),
+        further=(*BASICS, *RUNGS),
         has_gemms=True,
     ),
-    "rocm": Suite("ROCm device", ROCM),
+    "rocm": Suite("ROCm device", (ROCM,), ROCM),
 }
 
 

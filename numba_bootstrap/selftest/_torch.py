@@ -3,10 +3,9 @@
 from importlib.util import find_spec
 from typing import Any
 
-from numba import cuda
-
 from ._compare import agree
 from ._kernels import basics
+from ._kernels.target import cuda
 from ._stages import Skip
 
 
@@ -19,14 +18,24 @@ def cuda_torch() -> Any:
     return torch if torch.version.cuda else None
 
 
+def warm_up(name: str) -> None:
+    """Before this process has the GPU: import torch, and take Numba through its first compile."""
+    if cuda_torch():
+        import numpy as np
+
+        from ._compile import to_ptx
+
+        to_ptx(basics.block_sums.py_func, [np.zeros(1, np.float32)] * 2)
+
+
 def shares_memory(name: str, where: str) -> str:
     """A kernel writes into a tensor's own memory, and torch sees it."""
     torch = cuda_torch()
     if torch is None:
         raise Skip("no CUDA build of torch is installed")
     # Made and judged on the CPU: loading torch's own kernels would take 100 MB of the GPU.
-    x = torch.randn(4, basics.THREADS)
-    source, out = x.flatten().cuda(), torch.zeros(4).cuda()
+    x, device = torch.randn(4, basics.THREADS), int(cuda.get_current_device().id)
+    source, out = x.flatten().cuda(device), torch.zeros(4).cuda(device)
     view = cuda.as_cuda_array(out)
     if view.__cuda_array_interface__["data"][0] != out.data_ptr():
         raise AssertionError("Numba copied the tensor")

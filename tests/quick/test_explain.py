@@ -9,6 +9,8 @@ import pytest
 from numba_bootstrap.__main__ import main
 from numba_bootstrap._doctor import catalogue, explain, saved_text
 
+from ..support.cache import REPO
+
 PTX = "ptxas application ptx input, line 9; fatal : Unsupported .version 8.7; current version is '8.4'"
 LOG = f"epoch 1\nLinkerError: [222] Call to cuLinkAddData results in CUDA_ERROR_UNSUPPORTED_PTX_VERSION\n{PTX}\n"
 FORMS = {
@@ -81,13 +83,19 @@ def test_every_declared_text_is_found():
             )
 
 
-def test_it_says_where_it_knows_nothing_and_what_it_cannot_read(cli, python):
+def test_it_says_where_it_knows_nothing_and_what_it_cannot_read(cli, python, tmp_path):
+    (tmp_path / "numba.py").write_text("raise SystemExit")
     assert (
         cli("explain", "CUDA out of memory")[0] == 1 and "No known fault" in cli("explain", b"")[1]
     )
     missing = python("-m", "numba_bootstrap", "explain", "gone.log")
     assert missing.returncode == 2 and "cannot read 'gone.log'" in missing.stderr
-    assert "CUDA 12.4" in python("-S", "-m", "numba_bootstrap", "explain", input=LOG).stdout
+    assert (
+        "CUDA 12.4"
+        in python(
+            "-m", "numba_bootstrap", "explain", input=LOG, PYTHONPATH=f"{REPO}:{tmp_path}"
+        ).stdout
+    )
 
 
 def test_no_control_code_reaches_the_terminal(cli):

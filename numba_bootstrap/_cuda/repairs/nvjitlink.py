@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import sys
-from typing import Any
+from typing import Any, Sequence
 
 from .. import libraries
 from ..discovery.toolkit import Piece
@@ -14,13 +14,63 @@ from ..plan.choice import Plan
 _INPUTS = {"cubin": 1, "ptx": 2, "fatbin": 4, "o": 5, "a": 6, "lib": 6}
 
 
+class Link:
+    """One use of nvJitLink. Where it fails, it raises `error`."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        piece: Piece,
+        capability: Sequence[int],
+        options: Sequence[str] = (),
+        error: type[Exception] = RuntimeError,
+    ) -> None:
+        self._handle = ctypes.c_void_p()
+        self._library, self._piece, self._error = libraries.load(plan, piece), piece, error
+        # sm_90a takes PTX for sm_90 too, and runs on the same GPUs.
+        suffix = "a" if tuple(capability[:2]) == (9, 0) else ""
+        options = [f"-arch=sm_{capability[0]}{capability[1]}{suffix}", *options]
+        array = (ctypes.c_char_p * len(options))(*map(str.encode, options))
+        self._check(self._call("Create", ctypes.byref(self._handle), len(options), array))
+
+    def __del__(self) -> None:
+        if self._handle:
+            self._call("Destroy", ctypes.byref(self._handle))
+
+    def add(self, data: bytes, extension: str, name: str) -> None:
+        """Add an input, of the kind that has this extension."""
+        size = ctypes.c_size_t(len(data))
+        self._check(
+            self._call("AddData", self._handle, _INPUTS[extension], data, size, name.encode())
+        )
+
+    def complete(self) -> bytes:
+        """The machine code."""
+        self._check(self._call("Complete", self._handle))
+        return self._fetch("LinkedCubin")
+
+    def log(self, kind: str) -> str:
+        """The "Info" or the "Error" log."""
+        return self._fetch(f"{kind}Log").rstrip(b"\0").decode("utf-8", "replace")
+
+    def _call(self, name: str, *args: object) -> Any:
+        return getattr(self._library, f"__nvJitLink{name}_{self._piece.version[0]}_0")(*args)
+
+    def _fetch(self, what: str) -> bytes:
+        size = ctypes.c_size_t()
+        self._call(f"Get{what}Size", self._handle, ctypes.byref(size))
+        buffer = ctypes.create_string_buffer(size.value + 1)
+        self._call(f"Get{what}", self._handle, buffer)
+        return buffer.raw[: size.value]
+
+    def _check(self, result: int) -> None:
+        if result != 0:
+            raise self._error(f"{self._piece.name} gives error {result}\n{self.log('Error')}")
+
+
 def linker_class(plan: Plan, piece: Piece) -> type:
     """A subclass of the loaded target's `Linker`, which brings `add_cu` and the like."""
     driver: Any = sys.modules["numba.cuda.cudadrv.driver"]
-    library = libraries.load(plan, piece)
-
-    def function(name: str) -> Any:
-        return getattr(library, f"__nvJitLink{name}_{piece.version[0]}_0")
 
     class NvJitLinker(driver.Linker):
         lto = False
@@ -28,30 +78,22 @@ def linker_class(plan: Plan, piece: Piece) -> type:
         def __init__(
             self, max_registers: int = 0, lineinfo: bool = False, cc: Any = None, **_: Any
         ):
-            self._handle = ctypes.c_void_p()
             cc = cc or sys.modules["numba.cuda"].get_current_device().compute_capability
-            options = [f"-arch=sm_{cc[0]}{cc[1]}"]
-            if lineinfo:
-                options.append("-lineinfo")
+            options = ["-lineinfo"] if lineinfo else []
             if max_registers:
                 options.append(f"-maxrregcount={max_registers}")
-            array = (ctypes.c_char_p * len(options))(*map(str.encode, options))
-            self._check(function("Create")(ctypes.byref(self._handle), len(options), array))
-
-        def __del__(self) -> None:
-            if self._handle:
-                function("Destroy")(ctypes.byref(self._handle))
+            self._link = Link(plan, piece, cc, options, driver.LinkerError)
 
         @property
         def info_log(self) -> str:
-            return self._fetch("InfoLog").rstrip(b"\0").decode("utf-8", "replace")
+            return self._link.log("Info")
 
         @property
         def error_log(self) -> str:
-            return self._fetch("ErrorLog").rstrip(b"\0").decode("utf-8", "replace")
+            return self._link.log("Error")
 
         def add_ptx(self, ptx: bytes, name: str = "<cudapy-ptx>") -> None:
-            self.add_data(ptx + b"\0", driver.FILE_EXTENSION_MAP["ptx"], name)
+            self._link.add(ptx + b"\0", "ptx", name)
 
         def add_file(self, path: str, kind: object) -> None:
             try:
@@ -61,23 +103,10 @@ def linker_class(plan: Plan, piece: Piece) -> type:
                 raise driver.LinkerError(f"{path} not found") from None
 
         def add_data(self, data: bytes, kind: object, name: str | None = None) -> None:
-            code = next(c for e, c in _INPUTS.items() if driver.FILE_EXTENSION_MAP.get(e) == kind)
-            size, label = ctypes.c_size_t(len(data)), (name or "<data>").encode()
-            self._check(function("AddData")(self._handle, code, data, size, label))
+            extension = next(e for e in _INPUTS if driver.FILE_EXTENSION_MAP.get(e) == kind)
+            self._link.add(data, extension, name or "<data>")
 
         def complete(self) -> bytes:
-            self._check(function("Complete")(self._handle))
-            return self._fetch("LinkedCubin")
-
-        def _fetch(self, what: str) -> bytes:
-            size = ctypes.c_size_t()
-            function(f"Get{what}Size")(self._handle, ctypes.byref(size))
-            buffer = ctypes.create_string_buffer(size.value + 1)
-            function(f"Get{what}")(self._handle, buffer)
-            return buffer.raw[: size.value]
-
-        def _check(self, result: int) -> None:
-            if result != 0:
-                raise driver.LinkerError(f"{piece.name} gives error {result}\n{self.error_log}")
+            return self._link.complete()
 
     return NvJitLinker

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 from ..._core.host import Host
@@ -37,14 +38,19 @@ def read(host: Host, folder: str) -> target.Target:
     )
 
 
-def to_ptx(function: Any, signature: tuple[Any, ...], capability: tuple[Any, ...]) -> str:
-    """Compile without a GPU, for which this target would ask."""
+def to_ptx(
+    function: Any, signature: tuple[Any, ...], capability: tuple[Any, ...], link: bool = True
+) -> str:
+    """Compile without a GPU, for which this target would ask. Unless told not to, it links too."""
     cuda, patches = import_module("numba_cuda_mlir.cuda"), Patches()
 
     def declared(original: Any, as_type: type = str) -> Any:
         return capability[:2] if as_type is tuple else "sm_" + "".join(map(str, capability))
 
     patches.wrap(import_module("numba_cuda_mlir.tools"), "get_gpu_compute_capability", declared)
+    if not link:
+        linker = import_module("numba_cuda_mlir.linker").Linker
+        patches.set(linker, "complete", lambda self: SimpleNamespace(code=b""))
     try:
         return str(cuda.compile_ptx(function, signature, cc=capability)[0])
     finally:

@@ -1,10 +1,22 @@
 """The self-test's kernels. They are private: read them to learn, but do not import them.
 
 Every GEMM computes C = A @ B.T, as a linear layer does: A is M by K and B is N by K, in float16,
-with sums in float32. Each module is one rung of a ladder: naive, tiled, mma, wgmma.
+with sums in float32. Each module is one rung of a ladder: naive, tiled, turing, mma, wgmma.
 """
 
-from typing import Any, Callable
+from __future__ import annotations
+
+from typing import Any, Callable, NamedTuple
 
 Array = Any  # a device array
 Launch = Callable[[], None]
+
+
+class Kernel(NamedTuple):
+    """A tensor-core kernel, whose arguments are all 64-bit integers, and how it is launched."""
+
+    function: Callable[..., None]
+    architecture: tuple[Any, ...]
+    threads: int
+    shared_bytes: int
+    cluster: int = 1  # blocks that run together

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 
-from numba import cuda, float32
-
 from . import Array
+from .target import cuda, float32
 
 THREADS = 64
 

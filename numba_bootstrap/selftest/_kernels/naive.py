@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from numba import cuda, float32
-
-from . import Array, Launch
+from . import Array
+from .target import cuda, float32
 
 SIDE = 16
 
@@ -17,9 +16,3 @@ def gemm_naive(a: Array, b: Array, c: Array) -> None:
         for k in range(a.shape[1]):
             total += float32(a[row, k]) * float32(b[column, k])
         c[row, column] = total
-
-
-def prepare(a: Array, b: Array, c: Array) -> Launch:
-    """A function that launches the kernel on these arrays."""
-    grid = (-(-c.shape[1] // SIDE), -(-c.shape[0] // SIDE))
-    return lambda: gemm_naive[grid, (SIDE, SIDE)](a, b, c)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from numba import cuda, float32
-
-from . import Array, Launch
+from . import Array
+from .target import cuda, float32
 
 SIDE = 16
 PADDED = SIDE + 1  # so that a column of the tile lies in 16 different banks
@@ -33,9 +32,3 @@ def gemm_tiled(a: Array, b: Array, c: Array) -> None:
 
     if row < c.shape[0] and left + x < c.shape[1]:
         c[row, left + x] = total
-
-
-def prepare(a: Array, b: Array, c: Array) -> Launch:
-    """A function that launches the kernel on these arrays."""
-    grid = (-(-c.shape[1] // SIDE), -(-c.shape[0] // SIDE))
-    return lambda: gemm_tiled[grid, (SIDE, SIDE)](a, b, c)

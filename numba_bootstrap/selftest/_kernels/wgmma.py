@@ -1,102 +1,158 @@
-"""Rung 4, for Hopper: the copy engine (TMA) feeds `wgmma`, which reads shared memory by itself.
+"""Rung 5, for Hopper: the copy engine (TMA) feeds `wgmma`, which reads shared memory by itself.
 
-Blocks stay resident and walk over the tiles of C, 128 by 256 each. In a block, one thread
-produces: it orders the copies. Two warpgroups consume: each multiplies 64 rows. Two blocks form a
-cluster, take tiles one above the other, and each fetches half of B's slice for both.
+Blocks stay resident and walk over the tiles of C. In a block, one thread produces: it orders the
+copies. Warpgroups consume: each multiplies 64 rows, and sends a tile's results off during the first
+steps of the next. The blocks of a cluster take neighbouring tiles, and each fetches a share of
+what they have in common for all of them.
 """
 
 from __future__ import annotations
 
-from numba import cuda, uint8
+import functools
+from typing import NamedTuple
 
-from . import Array, Launch, host, ptx
+from . import Kernel, ptx
+from .target import cuda
 
-HEIGHT, WIDTH, DEPTH, STAGES = 128, 256, 64, 4
-CONSUMERS = 256  # threads; the producer is the first thread of one more warp
-A_BYTES, B_BYTES = 2 * HEIGHT * DEPTH, 2 * WIDTH * DEPTH
-STAGE_BYTES = A_BYTES + B_BYTES
-OUT_BYTES = 2 * 16 * 64  # a warp sends its results off through two buffers of 16 by 64
-OUTPUTS = STAGES * STAGE_BYTES
-BARRIERS = OUTPUTS + (CONSUMERS // 32) * 2 * OUT_BYTES
-SHARED_BYTES = BARRIERS + 16 * STAGES + 1024  # the swizzle wants tiles on a 1024-byte boundary
-GROUP = 8  # rows of clusters that run together, so that they find their inputs in the L2 cache
+DEPTH = 64
+PIECE_BYTES = 2 * 16 * 64  # a warp sends its results off through two buffers of 16 by 64
 
 
-@cuda.jit(device=True)
-def corner(tile: int, rows: int, columns: int) -> tuple[int, int]:
-    """Where this block's half of a cluster's tile starts."""
-    group, place = divmod(tile, GROUP * columns)
-    height = min(GROUP, rows - group * GROUP)
-    row = 2 * (group * GROUP + place % height) + (cuda.blockIdx.x & 1)
-    return row * HEIGHT, place // height * WIDTH
+class Tile(NamedTuple):
+    """A block's part of C, its stages, and its cluster in blocks down and across."""
+
+    height: int
+    width: int
+    stages: int
+    down: int = 1
+    across: int = 1
+    defer: bool = True
 
 
-@cuda.jit(max_registers=168)
-def gemm_wgmma(maps: Array, rows: int, columns: int, steps: int) -> None:
-    ptx.clusters_of_two()
-    a_map, b_map, c_map = ptx.address(maps), ptx.address(maps) + 128, ptx.address(maps) + 256
-    shared = (ptx.shared_address(cuda.shared.array(0, uint8)) + 1023) & -1024
-    full, empty = shared + BARRIERS, shared + BARRIERS + 8 * STAGES
-    thread, rank = cuda.threadIdx.x, cuda.blockIdx.x & 1
-    tiles = range(cuda.blockIdx.x >> 1, rows * columns, cuda.gridDim.x >> 1)
-
-    if thread < STAGES:
-        ptx.init_barrier(full + 8 * thread, 1)
-        ptx.init_barrier(empty + 8 * thread, 4)  # both warpgroups, of both blocks
-        ptx.publish()
-    ptx.sync_cluster()
-
-    count = 0  # slices so far: its low bits are the stage, the next bit the barriers' phase
-    if thread == CONSUMERS:
-        for tile in tiles:
-            top, left = corner(tile, rows, columns)
-            for step in range(steps):
-                stage, k = count & 3, step * DEPTH
-                a_tile, barrier = shared + stage * STAGE_BYTES, full + 8 * stage
-                b_half = a_tile + A_BYTES + rank * (B_BYTES // 2)
-                ptx.wait(empty + 8 * stage, (count >> 2 & 1) ^ 1)
-                ptx.expect_bytes(barrier, STAGE_BYTES)
-                ptx.load_tile(a_tile, a_map, k, top, barrier)
-                ptx.load_tile_for_pair(b_half, b_map, k, left + rank * (WIDTH // 2), barrier)
-                count += 1
-    elif thread < CONSUMERS:
-        warp, lane, member = cuda.shfl_sync(0xFFFFFFFF, thread >> 5, 0), thread & 31, thread & 127
-        for tile in tiles:
-            top, left = corner(tile, rows, columns)
-            sums = ptx.zeros()
-            for step in range(steps):
-                a_tile = shared + (count & 3) * STAGE_BYTES
-                ptx.wait(full + 8 * (count & 3), count >> 2 & 1)
-                sums = ptx.wgmma(sums, a_tile + (warp >> 2) * (A_BYTES // 2), a_tile + A_BYTES)
-                ptx.wait_for_older_wgmma()
-                if step > 0 and member < 2:  # the slice before this one may now be overwritten
-                    ptx.arrive(empty + 8 * ((count - 1) & 3), member)
-                count += 1
-            sums = ptx.finished(sums)
-            if member < 2:
-                ptx.arrive(empty + 8 * ((count - 1) & 3), member)
-
-            halves = ptx.to_halves(sums)
-            place = (lane & 15) * 128 + ((lane >> 4) ^ (lane & 7)) * 16
-            for quarter in range(4):
-                buffer = shared + OUTPUTS + (2 * warp + (quarter & 1)) * OUT_BYTES
-                ptx.wait_for_older_stores()
-                cuda.syncwarp()
-                ptx.store_matrices(buffer + place, halves[quarter])
-                ptx.publish()
-                cuda.syncwarp()
-                if lane == 0:
-                    ptx.store_tile(c_map, left + 64 * quarter, top + 16 * warp, buffer)
-        ptx.wait_for_all_stores()
-    ptx.sync_cluster()  # a block must outlive its partner's last arrival
+TILES = (Tile(128, 256, 4, 2), Tile(128, 128, 6, 2), Tile(64, 128, 8, 2))
 
 
-def prepare(a: Array, b: Array, c: Array) -> Launch:
-    """A function that launches the kernel on these arrays. The copy engine handles ragged edges."""
-    maps = host.tensor_maps([(a, HEIGHT), (b, WIDTH // 2), (c, 16)])
-    rows, columns = -(-c.shape[0] // (2 * HEIGHT)), -(-c.shape[1] // WIDTH)
-    args = (maps, rows, columns, -(-a.shape[1] // DEPTH))
-    kernel = host.configured(gemm_wgmma, args, SHARED_BYTES)
-    rounds = -(-rows * columns // (cuda.get_current_device().MULTIPROCESSOR_COUNT // 2))
-    clusters = -(-rows * columns // rounds)  # as few as finish in that many rounds
-    return lambda: kernel[2 * clusters, CONSUMERS + 32, 0, SHARED_BYTES](*args)
+def tile_for(m: int, n: int, multiprocessors: int) -> Tile:
+    """The largest tile that gives work to most of the GPU."""
+    counts = {tile: -(-m // tile.height) * -(-n // tile.width) for tile in TILES}
+    return next((tile for tile in TILES if counts[tile] > multiprocessors // 2), TILES[-1])
+
+
+@functools.lru_cache(maxsize=None)
+def kernel(tile: Tile) -> Kernel:
+    """The kernel for one tile, whose numbers the compiler takes for constants."""
+    height, width, stages, down, across, defer = tile
+    cluster, consumers, pieces = down * across, 2 * height, width // 64
+    a_bytes, b_bytes = 2 * height * DEPTH, 2 * width * DEPTH
+    stage_bytes = a_bytes + b_bytes
+    buffers = stages * stage_bytes
+    barriers = buffers + consumers // 32 * 2 * PIECE_BYTES
+    load_a, load_b, multiply = ptx.load_tile(across), ptx.load_tile(down), ptx.wgmma(width)
+    round_sums, store_halves = ptx.round_sums(width), ptx.store_halves(width)
+    # Two warpgroups of 128 sums and 64 halves need the producer's registers.
+    give_up, take = (
+        (ptx.give_up_registers, ptx.take_registers)
+        if tile[:2] == (128, 256)
+        else (ptx.sync_warp,) * 2
+    )
+    a_mask, b_mask = sum(1 << down * i for i in range(across)), (1 << down) - 1
+
+    def gemm_wgmma(maps: int, rows: int, columns: int, steps: int, group: int) -> None:
+        ptx.declare_registers()
+        shared, thread = ptx.shared_memory(), cuda.threadIdx.x
+        full, empty = shared + barriers, shared + barriers + 8 * stages
+        rank = cuda.blockIdx.x % cluster
+        row, column = rank % down, rank // down
+        first, stride = cuda.blockIdx.x // cluster, cuda.gridDim.x // cluster
+        warp, lane = ptx.of_warp(thread >> 5), thread & 31
+
+        def corner(index: int) -> tuple[int, int]:
+            """Where this block's tile starts. A `group` of rows runs together, to share the L2."""
+            start = index // (group * columns) * group
+            place, tall = index - start * columns, min(group, rows - start)
+            top = (start + place % tall) * down + row
+            return top * height, (place // tall * across + column) * width
+
+        def release(stage: int) -> None:
+            if thread & 127 < cluster:
+                ptx.arrive(empty + 8 * stage, thread & 127)
+
+        def send(count: int, top: int, left: int) -> None:
+            piece = count % pieces
+            buffer = shared + buffers + (2 * warp + (count & 1)) * PIECE_BYTES
+            ptx.wait_for_older_stores()
+            ptx.sync_warp()
+            store_halves(buffer + (lane & 15) * 128 + ((lane >> 4) ^ (lane & 7)) * 16, piece)
+            ptx.publish()
+            ptx.sync_warp()
+            if lane == 0:
+                ptx.store_tile(maps + 256, left + 64 * piece, top + 16 * warp, buffer)
+
+        if thread < stages:
+            ptx.init_barrier(full + 8 * thread, 1)
+            ptx.init_barrier(empty + 8 * thread, cluster * consumers // 128)
+            ptx.publish()
+        elif 32 <= thread < 35:
+            ptx.prefetch_map(maps + 128 * (thread - 32))
+        ptx.sync_cluster()
+        ptx.let_next_kernel_start()
+
+        stage = phase = 0
+        if warp >= consumers // 32:
+            give_up()
+            if thread == consumers:
+                for index in range(first, rows * columns, stride):
+                    top, left = corner(index)
+                    a_row, b_row = top + column * (height // across), left + row * (width // down)
+                    ptx.wait_for_last_kernel()
+                    for step in range(steps):
+                        a_tile, barrier = shared + stage * stage_bytes, full + 8 * stage
+                        a_share = a_tile + column * (a_bytes // across)
+                        b_share = a_tile + a_bytes + row * (b_bytes // down)
+                        ptx.wait(empty + 8 * stage, phase ^ 1)
+                        ptx.expect_bytes(barrier, stage_bytes)
+                        load_a(a_share, maps, step * DEPTH, a_row, barrier, a_mask << row)
+                        load_b(
+                            b_share,
+                            maps + 128,
+                            step * DEPTH,
+                            b_row,
+                            barrier,
+                            b_mask << down * column,
+                        )
+                        stage, phase = (stage + 1, phase) if stage < stages - 1 else (0, phase ^ 1)
+                for _ in range(stages):  # a block must outlive its neighbours' last arrivals
+                    ptx.wait(empty + 8 * stage, phase ^ 1)
+                    stage, phase = (stage + 1, phase) if stage < stages - 1 else (0, phase ^ 1)
+        else:
+            take()
+            sent = rounded = top = left = last = 0  # pieces so far, and the corner of the latest
+            for index in range(first, rows * columns, stride):
+                next_top, next_left = corner(index)
+                for step in range(steps):
+                    a_tile = shared + stage * stage_bytes
+                    ptx.wait(full + 8 * stage, phase)
+                    multiply(a_tile + (warp >> 2) * (2 * 64 * DEPTH), a_tile + a_bytes, step)
+                    ptx.wait_for_older_wgmma()
+                    if step > 0:
+                        release(last)
+                    if sent < rounded:
+                        send(sent, top, left)
+                        sent += 1
+                    last = stage
+                    stage, phase = (stage + 1, phase) if stage < stages - 1 else (0, phase ^ 1)
+                ptx.wait_for_all_wgmma()
+                release(last)
+                for count in range(sent, rounded):  # where K is too short to hide them all
+                    send(count, top, left)
+                round_sums()
+                sent, rounded, top, left = rounded, rounded + pieces, next_top, next_left
+                if not defer:
+                    for count in range(sent, rounded):
+                        send(count, top, left)
+                    sent = rounded
+            for count in range(sent, rounded):
+                send(count, top, left)
+            ptx.wait_for_all_stores()
+
+    return Kernel(gemm_wgmma, (9, 0, "a"), consumers + 128, barriers + 16 * stages, cluster)

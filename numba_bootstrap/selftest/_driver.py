@@ -1,0 +1,135 @@
+"""The driver calls for the tensor-core kernels and the bench that Numba does not offer."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import re
+import struct
+from typing import Any, Sequence
+
+import numpy as np
+
+from .._cuda.discovery.kinds import Kind
+from .._cuda.repairs import nvjitlink, ptx_version
+from ._compile import tensor_ptx
+from ._environment import decision
+from ._kernels import Array, Kernel, Launch
+from ._kernels.target import cuda
+
+_MAX_DYNAMIC_SHARED_BYTES = 8
+_CLUSTER_SHAPE, _MAY_START_EARLY = 4, 6  # attributes of a launch
+
+
+def pointer(array: Array) -> int:
+    """Where a device array starts."""
+    return int(array.__cuda_array_interface__["data"][0])
+
+
+def handle(stream: Any) -> ctypes.c_void_p:
+    """The driver's handle of one of Numba's streams, or of the default one."""
+    value = stream.handle if stream else 0
+    return ctypes.c_void_p(getattr(value, "value", None) or int(value))
+
+
+def call(name: str, *args: object) -> None:
+    """Call a function of the driver, in the current context."""
+    result = _library()[name](*args)
+    if result != 0:
+        raise RuntimeError(f"{name} gives error {result}")
+
+
+@functools.lru_cache(maxsize=None)
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(decision().facts.driver.path)
+
+
+@functools.lru_cache(maxsize=None)
+def image(kernel: Kernel, capability: tuple[int, ...]) -> bytes:
+    """What the driver can load on such a GPU, by the way that the plan has for any PTX."""
+    plan, ptx = decision().plan, tensor_ptx(kernel).encode()
+    ptx = ptx_version.lower(ptx, plan.ptx_limit) if plan.ptx_limit else ptx
+    linker = plan.assembler or plan.pieces.get(Kind.NVJITLINK)
+    if linker is None:
+        return ptx
+    link = nvjitlink.Link(plan, linker, capability)
+    link.add(ptx + b"\0", "ptx", kernel.function.__name__)
+    return link.complete()
+
+
+@functools.lru_cache(maxsize=None)
+def _function(kernel: Kernel, device: int) -> ctypes.c_void_p:
+    module, function = ctypes.c_void_p(), ctypes.c_void_p()
+    (name,) = re.findall(r"\.entry (\S+?)\s*\(", tensor_ptx(kernel))
+    capability = tuple(cuda.get_current_device().compute_capability[:2])
+    call("cuModuleLoadDataEx", ctypes.byref(module), image(kernel, capability), 0, None, None)
+    call("cuModuleGetFunction", ctypes.byref(function), module, name.encode())
+    call("cuFuncSetAttribute", function, _MAX_DYNAMIC_SHARED_BYTES, kernel.shared_bytes)
+    return function
+
+
+def launcher(
+    kernel: Kernel, blocks: int, args: Sequence[int], stream: Any, early: bool = False
+) -> Launch:
+    """A function that launches the kernel. An `early` one waits for its predecessor by itself."""
+    function = _function(kernel, int(cuda.get_current_device().id))
+    values = [ctypes.c_int64(value) for value in args]
+    pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
+    shape = (blocks, 1, 1, kernel.threads, 1, 1, kernel.shared_bytes)
+    attributes = struct.pack("I4x3I52x", _CLUSTER_SHAPE, kernel.cluster, 1, 1)
+    if early and decision().facts.driver.cuda >= (12, 3):  # before, a graph could not hold it
+        attributes += struct.pack("I4xI60x", _MAY_START_EARLY, 1)
+    buffer = ctypes.create_string_buffer(attributes)
+
+    def launch(keep: object = (values, buffer)) -> None:
+        if kernel.architecture < (9, 0):
+            call("cuLaunchKernel", function, *shape, handle(stream), pointers, None)
+        else:
+            places = (handle(stream).value or 0, ctypes.addressof(buffer), len(attributes) // 72)
+            call(
+                "cuLaunchKernelEx",
+                struct.pack("7IPPI4x", *shape, *places),
+                function,
+                pointers,
+                None,
+            )
+
+    return launch
+
+
+def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> Array:
+    """Describe float16 matrices to the copy engine, each with the height of its 64-wide tiles."""
+    raw = np.zeros(128 * (len(tiles) + 1), np.uint8)
+    maps = raw[-raw.ctypes.data % 128 :][: 128 * len(tiles)].reshape(-1, 128)
+    float16, not_interleaved, swizzle_128_bytes, zeros_beyond_edge = 6, 0, 3, 0
+    for record, (array, height) in zip(maps, tiles):
+        shape, pitch = (ctypes.c_uint64 * 2)(*array.shape[::-1]), ctypes.c_uint64(array.strides[0])
+        box, steps = (ctypes.c_uint32 * 2)(64, height), (ctypes.c_uint32 * 2)(1, 1)
+        matrix = (
+            float16,
+            2,
+            ctypes.c_void_p(pointer(array)),
+            shape,
+            ctypes.byref(pitch),
+            box,
+            steps,
+        )
+        layout = (not_interleaved, swizzle_128_bytes, PROMOTION[0], zeros_beyond_edge)
+        call("cuTensorMapEncodeTiled", ctypes.c_void_p(record.ctypes.data), *matrix, *layout)
+    return cuda.to_device(maps)
+
+
+PROMOTION = [3]
+
+
+def recorded(launch: Launch, count: int, stream: Any) -> Launch:
+    """So many launches as one graph, which the GPU runs without waiting for Python."""
+    graph, runnable, relaxed = ctypes.c_void_p(), ctypes.c_void_p(), 2
+    call("cuStreamBeginCapture_v2", handle(stream), relaxed)
+    try:
+        for _ in range(count):
+            launch()
+    finally:
+        call("cuStreamEndCapture", handle(stream), ctypes.byref(graph))
+    call("cuGraphInstantiateWithFlags", ctypes.byref(runnable), graph, ctypes.c_uint64(0))
+    return lambda: call("cuGraphLaunch", runnable, handle(stream))
