@@ -25,6 +25,7 @@ from .repairs import (
     driver_library,
     driver_symbols,
     explanations,
+    foreign_iterators,
     library_search,
     min_max,
     moved_types,
@@ -55,6 +56,7 @@ _REPAIRS = (
     architectures,
     ptx_version,
     min_max,
+    foreign_iterators,
     explanations,
 )
 

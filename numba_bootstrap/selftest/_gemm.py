@@ -126,9 +126,10 @@ def prepare_hopper(
     clusters = -(-rows * columns // rounds)  # as few as finish in that many rounds
     if not fewest:
         clusters = min(rows * columns, multiprocessors // kernel.cluster)
-    args = [_driver.pointer(maps), rows, columns, -(-k // wgmma.DEPTH), group]
+    table = cuda.to_device(np.array(wgmma.corners(tile, m, n, clusters, group), np.int32))
+    args = [_driver.pointer(maps), _driver.pointer(table), -(-k // wgmma.DEPTH)]
     launch = _driver.launcher(kernel, clusters * kernel.cluster, args, stream, early=early)
-    return lambda maps=maps: launch()  # type: ignore[misc]  # which keeps the maps alive
+    return lambda keep=(maps, table): launch()  # type: ignore[misc]  # which keeps them alive
 
 
 def warm_up(name: str) -> None:

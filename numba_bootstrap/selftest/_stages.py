@@ -49,7 +49,8 @@ SUITES = {
         "driver",
         lanes=(
             ("libNVVM", *BASICS, *PLAIN_RUNGS),
-            (*TENSOR_RUNGS, "CUDA C++", "Numbast"),
+            TENSOR_RUNGS[:2],
+            (TENSOR_RUNGS[2], "CUDA C++", "Numbast"),
             ("torch",),
         ),
         kernels=("libNVVM", *BASICS, *RUNGS, "CUDA C++", "Numbast"),

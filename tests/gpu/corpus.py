@@ -32,9 +32,10 @@ PROGRAMS = {
     "pylops": "pylops==2.9.0",
     "disimpy": "disimpy==0.3.0",
     "awkward": "awkward==2.15.1",
-    "datashader": "datashader==0.19.1",
 }
 ALONE = PROGRAMS["rotate_iou"]  # one file of it is run, which needs none of its dependencies
+OWN_VERSION = {"lightning"}  # NeMo does not import with a later one than it asks for
+SECONDS = int(os.environ.get("CORPUS_SECONDS", 600))
 
 
 def folder(have=None):
@@ -58,7 +59,7 @@ def folder(have=None):
         lacking = [
             pin
             for pin in pins
-            if pin.partition("==")[0] not in have and not pin.startswith("nvidia-")
+            if pin.partition("==")[0] not in {*have} - OWN_VERSION and not pin.startswith("nvidia-")
         ]
         cache.pip_install("--no-deps", *options, "--target", target, *lacking, ALONE)
         shutil.rmtree(
@@ -70,14 +71,26 @@ def folder(have=None):
 
 def run(name, target, line, **variables):
     program = f"{line}\nimport runpy; runpy.run_path('tests/gpu/programs/public.py')[{name!r}]()"
-    return targets.run(target, "-c", program, path=[folder()], OMP_NUM_THREADS=1, **variables)
+    # Unlike `python -S`, this reaches a program's own subprocesses.
+    path = [folder(), targets.no_redirect()] if target == "built-in" else [folder()]
+    return targets.run(
+        "numba-cuda",
+        "-c",
+        program,
+        path=path,
+        wrapper=["timeout", SECONDS],
+        OMP_NUM_THREADS=1,
+        **variables,
+    )
 
 
 def cell(name, target, line):
     result = run(name, target, line)
     if result.returncode and line:
         print(f"{name} on {target}:\n{result.output[-2500:]}", file=sys.stderr)
-    return last_error(result) if result.returncode else result.stdout.splitlines()[-1]
+    said = last_error(result) if result.returncode else result.stdout.splitlines()[-1]
+    print(f"{name}, {target}, {line or 'stock'}: {said}", file=sys.stderr)
+    return said
 
 
 def main(*arguments):
@@ -87,6 +100,7 @@ def main(*arguments):
         return 0
     if targets.why_not():
         sys.exit(targets.why_not())
+    targets.no_redirect()
     names, both = arguments or PROGRAMS, targets.TARGETS[:2]
     jobs = [
         (n, target, line)

@@ -61,9 +61,8 @@ def run(target, *arguments, path=(), hide_toolkit=False, wrapper=(), **variables
     """Run `python ARGUMENTS` on a target. `python -S` skips numba-cuda's redirect."""
     folders = [cache.REPO, *path]
     if target != "numba-cuda":
-        folders += [package("numba 0.61.2")] * target.endswith("0.61.2") + [
-            sysconfig.get_path("purelib")
-        ]
+        folders += [package("numba 0.61.2")] if target.endswith("0.61.2") else []
+        folders.append(sysconfig.get_path("purelib"))
     command = [*wrapper, sys.executable, *["-S"] * (target != "numba-cuda"), *arguments]
     environ = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, folders)), **variables}
     return execute(

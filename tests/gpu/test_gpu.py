@@ -48,9 +48,9 @@ def passed(document):
 @pytest.mark.parametrize("hidden", [False, True], ids=["as installed", "toolkit hidden"])
 def test_the_selftest_passes(target, hidden):
     document = selftest(target, hide_toolkit=hidden)
-    assert {"min and max", "mma.sync GEMM", "CUDA C++", "torch"} <= passed(document)
+    assert {"min and max", "Turing GEMM", "mma.sync GEMM", "CUDA C++", "torch"} <= passed(document)
     hopper = document["report"]["gpus"][0]["architecture"] == "9.0"
-    assert ("wgmma GEMM" in passed(document)) == (hopper and target == "numba-cuda")
+    assert ("wgmma GEMM" in passed(document)) == hopper
 
 
 @pytest.mark.parametrize("target", targets.TARGETS)
@@ -144,7 +144,11 @@ print(json.dumps(sorted(files)))
 
 @pytest.mark.parametrize(
     "rung, right, wrong",
-    [("mma", "b_place, 2)", "b_place, 1)"), ("wgmma", "64 * quarter", "32 * quarter")],
+    [
+        ("turing", "b_place ^ 32", "b_place ^ 64"),
+        ("mma", "b_place ^ 64", "b_place ^ 32"),
+        ("wgmma", "64 * piece", "32 * piece"),
+    ],
 )
 def test_a_planted_error_fails_a_tensor_core_rung(rung, right, wrong, tmp_path):
     shutil.copytree(cache.REPO / "numba_bootstrap", tmp_path / "numba_bootstrap")
@@ -154,7 +158,7 @@ def test_a_planted_error_fails_a_tensor_core_rung(rung, right, wrong, tmp_path):
         "numba-cuda", "-m", "numba_bootstrap.selftest", "--json", wrapper=["env", "-C", tmp_path]
     )
     stages = {
-        stage["name"].split()[0].partition(".")[0]: stage
+        stage["name"].split()[0].partition(".")[0].lower(): stage
         for stage in json.loads(result.stdout)["stages"]
     }
     if stages[rung]["status"] == "skipped":
@@ -167,12 +171,12 @@ def test_a_planted_error_fails_a_tensor_core_rung(rung, right, wrong, tmp_path):
 @pytest.mark.parametrize("check", ["memcheck", "racecheck"])
 def test_the_rungs_are_clean_under_compute_sanitizer(target, check):
     sanitizer = [cache.tool("compute-sanitizer"), "--tool", check, "--error-exitcode", "9"]
-    rungs = ["naive GEMM", "tiled GEMM", "mma.sync GEMM", "wgmma GEMM"]
+    rungs = ["naive GEMM", "tiled GEMM", "Turing GEMM", "mma.sync GEMM", "wgmma GEMM"]
     result = targets.run(
         target, "-m", "numba_bootstrap.selftest._worker", "gpu", *rungs, wrapper=sanitizer
     )
     assert result.returncode == 0, result.output[-3000:]
-    assert result.stdout.count('"passed"') >= 3 and '"failed"' not in result.stdout
+    assert result.stdout.count('"passed"') >= 4 and '"failed"' not in result.stdout
 
 
 def test_bench_measures_each_rung_beside_cublas():
@@ -278,9 +282,12 @@ def test_numba_cuda_mlir_launches(machine):
 
 
 def test_the_selftest_passes_on_numba_cuda_mlir():
-    assert {"mlir min and max", "mlir tiled GEMM"} <= passed(
-        selftest("numba-cuda", path=[targets.package("mlir")])
-    )
+    assert {
+        "mlir min and max",
+        "mlir tiled GEMM",
+        "mlir Turing GEMM",
+        "mlir mma.sync GEMM",
+    } <= passed(selftest("numba-cuda", path=[targets.package("mlir")]))
 
 
 def test_a_pinned_numba_cuda_passes_the_selftest():

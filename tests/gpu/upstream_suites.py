@@ -27,8 +27,9 @@ for group in ("cudapy", "cudadrv", "nocuda"):
 print(json.dumps(sorted(set(names))))
 """
 _RUN = """
-import json, sys, unittest
+import faulthandler, json, sys, unittest
 for name in sys.argv[1:]:
+    faulthandler.dump_traceback_later(90, exit=True)
     result = unittest.TestResult()
     unittest.defaultTestLoader.loadTestsFromName(name).run(result)
     problems = result.errors + result.failures

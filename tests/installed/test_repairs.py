@@ -294,3 +294,19 @@ def test_a_libnvvm_too_old_for_nvjitlink_links_with_lto_off(gpu):
     result = python.booted(LOAD, **machine)
     assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
     assert "So LTO is off, which" in result.stderr and '"nvidia-nvvm==13.0.*"' in result.stderr
+
+
+def test_a_kernel_loops_over_an_awkward_array(numba_cuda):
+    program = """
+import awkward, numba
+from numba import cuda
+awkward.numba.register_and_check()
+def total(values, out):
+    for value in values:
+        out[0] += value
+signature = (numba.typeof(awkward.Array([1.5])), numba.float64[:])
+print(int("add.f64" in cuda.compile_ptx(total, signature, cc=(8, 0))[0]))
+"""
+    path = [cache.wheels("awkward==2.15.1", "awkward-cpp==59", "fsspec")]
+    assert "lowering iternext" in numba_cuda.stock(LEND_ROW_STACK + program, path=path).stderr
+    assert numba_cuda.booted(program, path=path).value == 1

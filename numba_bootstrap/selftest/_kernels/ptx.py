@@ -16,6 +16,11 @@ def _registers(name: str, first: int, count: int) -> str:
     return "{" + ", ".join(f"{name}{i}" for i in range(first, first + count)) + "}"
 
 
+def _once(statement: str) -> str:
+    """The whole warp comes here, and one of its lanes runs the statement."""
+    return f"{{ .reg .pred one; elect.sync _|one, -1; @one {statement} }}"
+
+
 declare_registers = instruction(
     ".reg .f32 sum<128>; .reg .b32 half<64>, next<32>;"
     ".reg .b32 even_a<16>, even_b<16>, odd_a<16>, odd_b<16>;"
@@ -24,6 +29,7 @@ declare_registers = instruction(
 shared_memory = instruction("mov.u32 $0, shared_memory;", gives=True)
 # The first lane's value, which the assembler then knows to be the same in the whole warp.
 of_warp = instruction("shfl.sync.idx.b32 $0, $1, 0, 31, -1;", "r", gives=True)
+read_word = instruction("ld.global.nc.b32 $0, [$1];", "l", gives=True)
 sync_warp = instruction("bar.warp.sync -1;")
 sync_block = instruction("bar.sync 0;")
 
@@ -103,8 +109,6 @@ wait_for_all_copies = instruction("cp.async.wait_all;")
 # The next kernel may set itself up while this one runs, but must wait before it touches memory.
 let_next_kernel_start = instruction("griddepcontrol.launch_dependents;")
 wait_for_last_kernel = instruction("griddepcontrol.wait;")
-give_up_registers = instruction("setmaxnreg.dec.sync.aligned.u32 40;")
-take_registers = instruction("setmaxnreg.inc.sync.aligned.u32 232;")
 sync_cluster = instruction("barrier.cluster.arrive; barrier.cluster.wait;")
 # Make this thread's writes to shared memory visible to the copy engine (TMA).
 publish = instruction("fence.proxy.async.shared::cta;")
@@ -112,7 +116,7 @@ prefetch_map = instruction("prefetch.tensormap [$0];", "l")
 
 # A barrier's phase ends after its number of arrivals, once the bytes that it expects have come.
 init_barrier = instruction("mbarrier.init.shared::cta.b64 [$0], $1;", "rr")
-expect_bytes = instruction("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;", "rr")
+expect_bytes = instruction(_once("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;"), "rr")
 # Arrive at the barrier of one block of this cluster.
 arrive = instruction(
     "{ .reg .b32 there; mapa.shared::cluster.u32 there, $0, $1; "
@@ -133,13 +137,21 @@ def load_tile(sharers: int) -> Any:
     operands = " [$0], [$1, {$2, $3}], [$4]"
     if sharers > 1:
         load, operands = f"{load}.multicast::cluster", f"{operands}, mask"
-    return instruction(f"{{ .reg .b16 mask; cvt.u16.u32 mask, $5; {load}{operands}; }}", "rlrrrr")
+    text = f"{{ .reg .b16 mask; cvt.u16.u32 mask, $5; {_once(f'{load}{operands};')} }}"
+    return instruction(text, "rlrrrr")
 
 
 # Have the copy engine write a tile out, as a group of its own.
 store_tile = instruction(
-    "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [$0, {$1, $2}], [$3]; "
-    "cp.async.bulk.commit_group;",
+    _once("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [$0, {$1, $2}], [$3];")
+    + "cp.async.bulk.commit_group;",
+    "lrrr",
+)
+store_tile_hint = instruction(
+    _once(
+        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [$0, {$1, $2}], [$3], 0x12F0000000000000;"
+    )
+    + "cp.async.bulk.commit_group;",
     "lrrr",
 )
 # Wait until the tiles have been read from shared memory.
@@ -150,13 +162,13 @@ wait_for_all_stores = instruction("cp.async.bulk.wait_group.read 0;")
 def wgmma(width: int) -> Any:
     """Start a @ b.T over a warpgroup, for swizzled tiles of 64 by 64 and `width` by 64.
 
-    It is added to the sums, unless the third argument is nought.
+    Their places are in units of 16 bytes. It is added to the sums, unless the third argument is nought.
     """
     layout = (
         1 << 30 | 1024 >> 4
     )  # a descriptor's upper half: 128-byte swizzle, 1024 bytes to 8 rows
     text = "{ .reg .pred adds; .reg .b32 a, b; .reg .b64 left, right; setp.ne.u32 adds, $2, 0;"
-    text += "bfe.u32 a, $0, 4, 14; bfe.u32 b, $1, 4, 14; wgmma.fence.sync.aligned;"
+    text += "mov.b32 a, $0; mov.b32 b, $1; wgmma.fence.sync.aligned;"
     for k in range(4):
         text += f"mov.b64 left, {{a, {layout}}}; mov.b64 right, {{b, {layout}}};"
         text += f"wgmma.mma_async.sync.aligned.m64n{width}k16.f32.f16.f16 "

@@ -8,15 +8,15 @@ from typing import Any
 from ..._cuda.targets import mlir
 from .._stages import TARGET
 
-__all__ = ["cuda", "float32", "instruction", "typeof"]
+__all__ = ["cuda", "float32", "instruction", "int32", "typeof"]
 
 IS_MLIR = os.environ.get(TARGET) == mlir.MODULE
 if IS_MLIR:
     from numba_cuda_mlir import cuda
-    from numba_cuda_mlir.numba_cuda.types import float32
+    from numba_cuda_mlir.numba_cuda.types import float32, int32
     from numba_cuda_mlir.numba_cuda.typing.typeof import typeof
 else:
-    from numba import cuda, float32, typeof
+    from numba import cuda, float32, int32, typeof
 
 
 def instruction(text: str, inputs: str = "", gives: bool = False) -> Any:

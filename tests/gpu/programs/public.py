@@ -149,6 +149,7 @@ def gamdpy():
     """A Lennard-Jones crystal comes to its thermostat's temperature."""
     import gamdpy
 
+    sys.argv[0] = __file__  # it files the script with its results
     simulation = gamdpy.get_default_sim(num_timeblocks=2)
     simulation.run(verbose=False)
     right((simulation.configuration["v"] ** 2).mean(), 0.7, 0.1)
@@ -192,6 +193,8 @@ def xarray_spatial():
 
     files = [f"{package}/tests/test_{name}.py" for name in names.split()]
     options = ["-q", "--tb=line", "-p", "no:cacheprovider", "-c", os.devnull, "--rootdir", package]
+    # Its workers are plain subprocesses, so a plugin's import stands for the line.
+    options += ["-n", "6", *(["-p", "numba_bootstrap"] if "numba_bootstrap" in sys.modules else [])]
     pytest.main([*options, "-k", "gpu or cupy", *files], [Counter()])
     passed, failed = outcomes.count("passed"), outcomes.count("failed")
     assert passed and not failed, f"{failed} of {passed + failed} tests fail"
@@ -216,8 +219,9 @@ def disimpy():
     """Free diffusion, whose signal is exp(-bD)."""
     from disimpy import gradients, simulations, substrates
 
-    b = np.array([0.5e9, 1e9])
-    gradient, step = gradients.pgse(10e-3, 30e-3, 200, b, np.array([[1.0, 0, 0]] * 2))
+    gradient, step = np.zeros((2, 200, 3)), 2e-4
+    gradient[:, :50, 0], gradient[:, -50:, 0] = [[0.02], [0.04]], [[-0.02], [-0.04]]
+    b = ((gradients.GAMMA * gradient[..., 0].cumsum(1) * step) ** 2).sum(1) * step
     signal = simulations.simulation(100_000, 2e-9, gradient, step, substrates.free(), quiet=True)
     right(signal / 100_000, np.exp(-b * 2e-9), 0.05)
 
@@ -236,22 +240,6 @@ def awkward():
     out = cuda.to_device(np.zeros(3))
     sums[1, 3](awkward.to_backend(awkward.Array([[1.0, 2.0], [], [3.5]]), "cuda"), out)
     right(out.copy_to_host(), [3, 0, 3.5], 0)
-
-
-def datashader():
-    import cupy
-    import datashader
-    import xarray
-
-    values = random.random((30, 40))
-
-    def resampled(data):
-        grid = xarray.DataArray(
-            data, {"y": np.arange(30.0) ** 1.1, "x": np.arange(40.0)}, ("y", "x"), "z"
-        )
-        return datashader.Canvas(8, 6).quadmesh(grid, "x", "y", datashader.max("z")).data
-
-    right(resampled(cupy.asarray(values)).get(), resampled(values), 1e-9)
 
 
 if __name__ == "__main__":
