@@ -19,12 +19,8 @@ SIZES = (*(f"{n},{n},{n}" for n in (1024, 2048, 4096, 8192)), "16384,1024,4096",
 def main(seconds: str = "0") -> None:
     """Print a row for each shape, and the geometric mean of the shares."""
     shares = []
-    print(
-        "| M,N,K | best rung | TFLOP/s | cuBLAS | share | furthest round |"
-        + "\n"
-        + "| --- " * 6
-        + "|"
-    )
+    print("| M,N,K | best rung | TFLOP/s | cuBLAS | share | furthest round |")
+    print("| --- " * 6 + "|")
     for size in SIZES:
         with contextlib.redirect_stdout(io.StringIO()):  # its progress
             bench = _bench.measure("bench", GPU, size, seconds, TENSOR_RUNGS)["bench"]

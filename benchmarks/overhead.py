@@ -124,9 +124,8 @@ def autoload(rounds: int) -> None:
 def main(rounds: int) -> None:
     """Measure everything."""
     spec = find_spec("numba_bootstrap")
-    compileall.compile_dir(
-        os.path.dirname(spec.origin or "") if spec else "", quiet=1
-    )  # as pip does
+    package = os.path.dirname(spec.origin or "") if spec else ""
+    compileall.compile_dir(package, quiet=1)  # as pip does
     bare, everything, stock = medians(rounds, lambda: printed(_OURS), lambda: printed(_STOCK))
     show("import numba_bootstrap", bare, "import numba.cuda", stock)
     show("with patches, discovery and the plan", everything, "import numba.cuda", stock)

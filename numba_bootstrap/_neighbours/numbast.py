@@ -1,5 +1,7 @@
 """What Numbast needs that no import can supply. Plain kernels run without it."""
 
+from __future__ import annotations
+
 import os
 from typing import Iterator
 

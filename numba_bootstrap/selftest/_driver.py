@@ -86,13 +86,8 @@ def launcher(
             call("cuLaunchKernel", function, *shape, handle(stream), pointers, None)
         else:
             places = (handle(stream).value or 0, ctypes.addressof(buffer), len(attributes) // 72)
-            call(
-                "cuLaunchKernelEx",
-                struct.pack("7IPPI4x", *shape, *places),
-                function,
-                pointers,
-                None,
-            )
+            config = struct.pack("7IPPI4x", *shape, *places)
+            call("cuLaunchKernelEx", config, function, pointers, None)
 
     return launch
 
@@ -101,25 +96,15 @@ def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> Array:
     """Describe float16 matrices to the copy engine, each with the height of its 64-wide tiles."""
     raw = np.zeros(128 * (len(tiles) + 1), np.uint8)
     maps = raw[-raw.ctypes.data % 128 :][: 128 * len(tiles)].reshape(-1, 128)
-    float16, not_interleaved, swizzle_128_bytes, zeros_beyond_edge = 6, 0, 3, 0
+    float16, not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge = 6, 0, 3, 2, 0
     for record, (array, height) in zip(maps, tiles):
         shape, pitch = (ctypes.c_uint64 * 2)(*array.shape[::-1]), ctypes.c_uint64(array.strides[0])
         box, steps = (ctypes.c_uint32 * 2)(64, height), (ctypes.c_uint32 * 2)(1, 1)
-        matrix = (
-            float16,
-            2,
-            ctypes.c_void_p(pointer(array)),
-            shape,
-            ctypes.byref(pitch),
-            box,
-            steps,
-        )
-        layout = (not_interleaved, swizzle_128_bytes, PROMOTION[0], zeros_beyond_edge)
+        start = ctypes.c_void_p(pointer(array))
+        matrix = (float16, 2, start, shape, ctypes.byref(pitch), box, steps)
+        layout = (not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge)
         call("cuTensorMapEncodeTiled", ctypes.c_void_p(record.ctypes.data), *matrix, *layout)
     return cuda.to_device(maps)
-
-
-PROMOTION = [3]
 
 
 def recorded(launch: Launch, count: int, stream: Any) -> Launch:

@@ -95,28 +95,19 @@ def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0) -> Launch:
     from . import _driver
 
     if name == "wgmma GEMM":
-        return prepare_hopper(a, b, c, stream)
+        return _prepare_hopper(a, b, c, stream)
     args = [*map(_driver.pointer, (a, b, c)), m, n, k]
     return _driver.launcher(tensor_kernels(name)[0], (m // 128) * (n // 128), args, stream)
 
 
-def prepare_hopper(
-    a: Array,
-    b: Array,
-    c: Array,
-    stream: Any,
-    tile: Any = None,
-    group: int = 8,
-    early: bool = True,
-    fewest: bool = True,
-) -> Launch:
+def _prepare_hopper(a: Array, b: Array, c: Array, stream: Any) -> Launch:
     """The copy engine handles ragged edges."""
     from . import _driver
     from ._kernels import wgmma
 
     (m, k), n = a.shape, b.shape[0]
     multiprocessors = cuda.get_current_device().MULTIPROCESSOR_COUNT
-    tile = tile or wgmma.tile_for(m, n, multiprocessors)
+    tile = wgmma.tile_for(m, n, multiprocessors)
     kernel = wgmma.kernel(tile)
     maps = _driver.tensor_maps(
         [(a, tile.height // tile.across), (b, tile.width // tile.down), (c, 16)]
@@ -124,11 +115,10 @@ def prepare_hopper(
     rows, columns = -(-m // (tile.height * tile.down)), -(-n // (tile.width * tile.across))
     rounds = -(-rows * columns // (multiprocessors // kernel.cluster))
     clusters = -(-rows * columns // rounds)  # as few as finish in that many rounds
-    if not fewest:
-        clusters = min(rows * columns, multiprocessors // kernel.cluster)
-    table = cuda.to_device(np.array(wgmma.corners(tile, m, n, clusters, group), np.int32))
+    table = cuda.to_device(np.array(wgmma.corners(tile, m, n, clusters), np.int32))
     args = [_driver.pointer(maps), _driver.pointer(table), -(-k // wgmma.DEPTH)]
-    launch = _driver.launcher(kernel, clusters * kernel.cluster, args, stream, early=early)
+    # An early start hides a short kernel's launch; over several rounds it costs more than it saves.
+    launch = _driver.launcher(kernel, clusters * kernel.cluster, args, stream, early=rounds == 1)
     return lambda keep=(maps, table): launch()  # type: ignore[misc]  # which keeps them alive
 
 

@@ -77,9 +77,7 @@ def main(where: str, *stages: str) -> None:
     if stages[:1] == (WAIT,):
         stages = stages[1:]
         for name in (stage.partition("=")[0] for stage in stages):
-            with contextlib.suppress(
-                Exception
-            ):  # the stage will meet the same error, and report it
+            with contextlib.suppress(Exception):  # the stage will meet it again, and report it
                 module = import_module(STAGES[name].partition(":")[0], __package__)
                 getattr(module, "warm_up", str)(name)
         sys.stdin.read()

@@ -192,6 +192,13 @@ def test_bench_measures_each_rung_beside_cublas():
     assert "multiples of 128, 128 and 64" in results["mma.sync GEMM"]["skipped"]
 
 
+def test_sustained_load_is_for_the_tensor_cores():
+    bench = selftest("numba-cuda", "--sustained", "0.2", "--size", "1024")["bench"]
+    timed = {result["name"] for result in bench["results"] if "tflops" in result}
+    assert bench["sustained"] == 0.2 and {"Turing GEMM", "cuBLAS"} <= timed
+    assert "naive GEMM" not in timed
+
+
 def test_bench_refuses_a_size_that_does_not_fit():
     result = targets.run(
         "built-in", "-m", "numba_bootstrap.selftest", "--bench", "--size", "900000"

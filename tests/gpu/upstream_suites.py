@@ -24,7 +24,8 @@ for group in ("cudapy", "cudadrv", "nocuda"):
             except BaseException:
                 continue
             names += [t.id() for suite in suites for t in suite if t.id().startswith(module.name)]
-print(json.dumps(sorted(set(names))))
+# Two tests take half of the GPU's memory and more, as managed memory; they are not for a shared run.
+print(json.dumps(sorted({name for name in names if "subscribe" not in name})))
 """
 _RUN = """
 import faulthandler, json, sys, unittest

@@ -1,6 +1,7 @@
 """`fix` really installs, into fresh environments."""
 
 import os
+import shutil
 
 import pytest
 
@@ -100,7 +101,10 @@ def test_what_no_install_mends_exits_1_with_the_cure(built_in, gpu):
 
 
 def test_a_system_python_is_refused(no_toolkit, tmp_path):
-    python = installs.Python(cache.conda("python=3.12"))
+    prefix = tmp_path / "system"  # a Python that is no virtual environment, nor conda's
+    cache.link_tree(cache.conda("python=3.12"), prefix)
+    shutil.rmtree(prefix / "conda-meta")
+    python = installs.Python(prefix)
     (tmp_path / "EXTERNALLY-MANAGED").touch()
     machine = {"path": [no_toolkit.site, tmp_path]}
     assert "externally-managed-environment" in python.cli("doctor", **machine).stdout

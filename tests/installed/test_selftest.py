@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -64,6 +66,43 @@ def test_a_gpu_that_computes_nothing_fails_every_kernel(built_in, gpu):
         assert "values are wrong" in stages["gpu", name]["detail"]
     assert "needs compute capability 8.0" in stages["gpu", "mma.sync GEMM"]["detail"]
     assert "needs Hopper" in stages["gpu", "wgmma GEMM"]["detail"]
+
+
+def test_each_gpu_is_tried_and_the_one_that_fails_is_named(built_in, gpu):
+    stages = ["driver", "atomics", "mma.sync GEMM"]
+    worker = ["-m", "numba_bootstrap.selftest._worker", "gpu", *stages]
+    lines = built_in.call(*worker, **gpu(gpu="Card", cc=(7, 5), second=86)).stdout.splitlines()
+    events = [json.loads(line[line.index("{") :]) for line in lines if "{" in line]
+    driver, atomics, mma = (event["detail"] for event in events if "status" in event)
+    assert driver.startswith("on 2 of 2 GPUs")
+    assert "GPU 0 (Card): " in atomics and "GPU 1 (Card): " in atomics
+    assert mma.startswith("GPU 1 (Card): ") and "GPU 0" not in mma  # the first is too old for it
+
+
+TURING = """
+import json
+from numba_bootstrap.selftest._compile import tensor_ptx
+from numba_bootstrap.selftest._kernels.turing import KERNEL
+print(json.dumps([tensor_ptx(KERNEL), KERNEL.shared_bytes]))
+"""
+
+
+@pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
+def test_the_turing_rung_assembles_without_spills_and_fits(python, request, built_in, tmp_path):
+    ptx, shared_bytes = request.getfixturevalue(python).booted(TURING).value
+    (tmp_path / "k.ptx").write_text(re.sub(r"\.version \S+", ".version 8.8", ptx))
+    (ptxas,) = built_in.site.glob("nvidia/cuda_nvcc/bin/ptxas")
+    command = [ptxas, "-v", "-arch=sm_75", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin"]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert ".target sm_75" in ptx and "mma.sync.aligned.m16n8k8" in ptx
+    assert " 0 bytes spill stores, 0 bytes spill loads" in said and "smem" not in said
+    assert 0 < shared_bytes <= 64 * 1024
+
+
+def test_progress_shows_on_a_terminal(built_in):
+    command = '[sys.executable, "-m", "numba_bootstrap.selftest", "--gpu", "T4"]'
+    shown = built_in.stock(f"import pty, sys; pty.spawn({command})", TERM="xterm").stdout
+    assert re.search(r"tiled GEMM +\d+ s", shown) and "Passed" in shown
 
 
 def test_a_planted_error_fails_its_rung(built_in, tmp_path):

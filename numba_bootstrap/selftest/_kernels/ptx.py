@@ -147,13 +147,6 @@ store_tile = instruction(
     + "cp.async.bulk.commit_group;",
     "lrrr",
 )
-store_tile_hint = instruction(
-    _once(
-        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [$0, {$1, $2}], [$3], 0x12F0000000000000;"
-    )
-    + "cp.async.bulk.commit_group;",
-    "lrrr",
-)
 # Wait until the tiles have been read from shared memory.
 wait_for_older_stores = instruction("cp.async.bulk.wait_group.read 1;")
 wait_for_all_stores = instruction("cp.async.bulk.wait_group.read 0;")
@@ -162,7 +155,7 @@ wait_for_all_stores = instruction("cp.async.bulk.wait_group.read 0;")
 def wgmma(width: int) -> Any:
     """Start a @ b.T over a warpgroup, for swizzled tiles of 64 by 64 and `width` by 64.
 
-    Their places are in units of 16 bytes. It is added to the sums, unless the third argument is nought.
+    Their places are in units of 16 bytes. It adds to the sums, unless the third argument is 0.
     """
     layout = (
         1 << 30 | 1024 >> 4

@@ -1,8 +1,8 @@
 """Rung 5, for Hopper: the copy engine (TMA) feeds `wgmma`, which reads shared memory by itself.
 
 Blocks stay resident and walk over the tiles of C. In a block, one thread produces: it orders the
-copies. Warpgroups consume: each multiplies 64 rows, and sends a tile's results off during the first
-steps of the next. The blocks of a cluster take neighbouring tiles, and each fetches a share of
+copies. Warpgroups consume: each multiplies 64 rows and sends them off, while the copies for
+the next tile arrive. The blocks of a cluster take neighbouring tiles, and each fetches a share of
 what they have in common for all of them.
 """
 
@@ -28,24 +28,23 @@ class Tile(NamedTuple):
     stages: int
     down: int = 1
     across: int = 1
-    hint: bool = False
 
 
-TILES = (Tile(128, 256, 4, 2), Tile(64, 128, 8, 1, 2))
+TILES = (Tile(128, 256, 4, 2), Tile(64, 128, 6, 1, 2))
 
 
 def tile_for(m: int, n: int, multiprocessors: int) -> Tile:
-    """The largest tile that gives work to most of the GPU."""
+    """The largest tile that gives work to 60% of the GPU."""
     counts = {tile: -(-m // tile.height) * -(-n // tile.width) for tile in TILES}
-    return next((tile for tile in TILES if counts[tile] > multiprocessors // 2), TILES[-1])
+    return next((tile for tile in TILES if counts[tile] > 0.6 * multiprocessors), TILES[-1])
 
 
-def corners(tile: Tile, m: int, n: int, clusters: int, group: int = GROUP) -> list[int]:
+def corners(tile: Tile, m: int, n: int, clusters: int) -> list[int]:
     """Which tile each block takes in each round: its row and column in one word, or -1 for none."""
     rows, columns = -(-m // (tile.height * tile.down)), -(-n // (tile.width * tile.across))
     order = sorted(
         itertools.product(range(rows), range(columns)),
-        key=lambda at: (at[0] // group, -at[1] if at[0] // group % 2 else at[1]),
+        key=lambda at: (at[0] // GROUP, -at[1] if at[0] // GROUP % 2 else at[1]),
     )
     words = [
         (row * tile.down + i) << 16 | column * tile.across + j
@@ -59,7 +58,7 @@ def corners(tile: Tile, m: int, n: int, clusters: int, group: int = GROUP) -> li
 @functools.lru_cache(maxsize=None)
 def kernel(tile: Tile) -> Kernel:
     """The kernel for one tile, whose numbers the compiler takes for constants."""
-    height, width, stages, down, across, hint = tile
+    height, width, stages, down, across = tile
     cluster, consumers, pieces = down * across, 2 * height, width // 64
     a_bytes, b_bytes = 2 * height * DEPTH, 2 * width * DEPTH
     stage_bytes = a_bytes + b_bytes
@@ -67,10 +66,7 @@ def kernel(tile: Tile) -> Kernel:
     barriers = buffers + consumers // 32 * 2 * PIECE_BYTES
     load_a, load_b, multiply = ptx.load_tile(across), ptx.load_tile(down), ptx.wgmma(width)
     round_sums, store_halves = ptx.round_sums(width), ptx.store_halves(width)
-    store_tile = ptx.store_tile_hint if hint else ptx.store_tile
     a_mask, b_mask = sum(1 << down * i for i in range(across)), (1 << down) - 1
-
-    wait_for_buffer = ptx.wait_for_older_stores if pieces > 1 else ptx.wait_for_all_stores
 
     # Arithmetic is slow beside a running `wgmma`, so there is no division, and it stays in 32 bits.
     def gemm_wgmma(maps: int, table: int, depth: int) -> None:
@@ -88,12 +84,12 @@ def kernel(tile: Tile) -> Kernel:
         def send(piece: int, corner: int) -> None:
             buffer = shared + buffers + (2 * warp + (piece & 1)) * PIECE_BYTES
             top, left = (corner >> 16) * height + 16 * warp, (corner & 0xFFFF) * width + 64 * piece
-            wait_for_buffer()
+            ptx.wait_for_older_stores()
             ptx.sync_warp()
             store_halves(buffer + (lane & 15) * 128 + ((lane >> 4) ^ (lane & 7)) * 16, piece)
             ptx.publish()
             ptx.sync_warp()
-            store_tile(maps + 256, left, top, buffer)
+            ptx.store_tile(maps + 256, left, top, buffer)
 
         def after(stage: int, phase: int) -> tuple[int, int]:
             wraps = stage == stages - 1

@@ -64,6 +64,12 @@ static int ready(void)
     return started ? 0 : 3;
 }
 
+API cuGetErrorName(int code, const char **name)
+{
+    *name = code == 200 ? "CUDA_ERROR_INVALID_IMAGE" : "CUDA_ERROR_UNKNOWN";
+    return 0;
+}
+API cuGetErrorString(int code, const char **text) { *text = "from the stand-in"; return 0; }
 API cuDriverGetVersion(int *version) { *version = CUDA; return 0; }
 #define COUNT (SECOND ? 2 : 1)
 #define CAPABILITY(index) ((index) ? SECOND : 10 * MAJOR + MINOR)
