@@ -1,6 +1,6 @@
 """The best GEMM rung beside cuBLAS over six shapes, by kernel time in one run.
 
-python benchmarks/gemm.py [SECONDS]      with SECONDS, under sustained load
+python benchmarks/gemm.py [SECONDS [M,N,K ...]]      with SECONDS above 0, under sustained load
 """
 
 from __future__ import annotations
@@ -16,12 +16,12 @@ from numba_bootstrap.selftest._stages import GPU, TENSOR_RUNGS
 SIZES = (*(f"{n},{n},{n}" for n in (1024, 2048, 4096, 8192)), "16384,1024,4096", "4000,5000,3000")
 
 
-def main(seconds: str = "0") -> None:
+def main(seconds: str = "0", *sizes: str) -> None:
     """Print a row for each shape, and the geometric mean of the shares."""
     shares = []
     print("| M,N,K | best rung | TFLOP/s | cuBLAS | share | furthest round |")
     print("| --- " * 6 + "|")
-    for size in SIZES:
+    for size in sizes or SIZES:
         with contextlib.redirect_stdout(io.StringIO()):  # its progress
             bench = _bench.measure("bench", GPU, size, seconds, TENSOR_RUNGS)["bench"]
         *ours, cublas = (result for result in bench["results"] if "tflops" in result)

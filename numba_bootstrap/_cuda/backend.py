@@ -40,11 +40,8 @@ if TYPE_CHECKING:
     from .._core.report import Description
     from .._runtime.backend import Check, Exports, Heard
 
-_TARGETS = (
-    numba_cuda,
-    built_in,
-    mlir,
-)  # of those with one MODULE, the first that is installed runs
+# Of those with one MODULE, the first that is installed runs.
+_TARGETS = (numba_cuda, built_in, mlir)
 # In the order in which they apply. The simulator needs only those that let the target import.
 _IMPORT_REPAIRS = (numpy_names, moved_types, binding_module, runtime_version)
 _REPAIRS = (

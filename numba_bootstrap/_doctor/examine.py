@@ -14,7 +14,7 @@ from .._core.host import Host
 from .._core.report import Report
 from .._runtime import session as sessions
 from .._runtime.backend import Check, Context, Heard
-from . import record, status, versions
+from . import status
 
 NUMBA_BROKEN = Fault("numba-broken",
     cause="Numba cannot compile a kernel, and no known cause is here.",
@@ -47,6 +47,8 @@ def examine(seconds: float = SECONDS) -> Report:
         heard = _hear_driver(seconds) if backend.has_driver(host) else Heard()
         description = status.describe(session, host, heard)
         found = [_system(host), *description.findings]
+        from . import record, versions  # slow to load, so not until the probes are under way
+
         checks = (versions.check, *backend.checks(), *_backends.neighbours_checks(), record.check)
         # A target loads the driver too, and would only hang as long again.
         stuck = heard.hung and not heard.answers

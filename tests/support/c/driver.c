@@ -17,7 +17,7 @@
 #define API int
 #endif
 
-static int started, context, linker, selected;
+static int started, contexts[2], linker;
 static void *current;
 static char *error_log;
 
@@ -84,12 +84,12 @@ API cuDeviceGetAttribute(int *value, int which, int device)
            : which == 16 ? multiprocessors : 1;
     return 0;
 }
-API cuDevicePrimaryCtxRetain(void **out, int device) { *out = &context; selected = device; return ready(); }
+API cuDevicePrimaryCtxRetain(void **out, int device) { *out = contexts + device; return ready(); }
 API cuCtxPushCurrent(void *handle) { current = handle; return 0; }
 API cuCtxSetCurrent(void *handle) { current = handle; return 0; }
 API cuCtxPopCurrent(void **out) { *out = current; current = NULL; return 0; }
 API cuCtxGetCurrent(void **out) { *out = current; return ready(); }
-API cuCtxGetDevice(int *device) { *device = selected; return 0; }
+API cuCtxGetDevice(int *device) { *device = current == contexts + 1; return 0; }
 API cuCtxSynchronize(void) { note("cuCtxSynchronize"); return 0; }
 API cuMemGetInfo(size_t *left, size_t *all) { *left = *all = 4000000000u; return 0; }
 API cuMemAlloc(void **out, size_t size) { *out = calloc(1, size); return 0; }
@@ -99,7 +99,7 @@ API cuLaunchKernel(void) { note("cuLaunchKernel"); return 0; }
 #ifdef V2
 /* The real ones follow the context that they are given. A caller that passes none leaves there
  * whatever the register held, so all but our own context count as the address that users see. */
-static int follow(void *handle) { return *(volatile int *)(handle == &context ? handle : (void *)1); }
+static int follow(void *handle) { return *(volatile int *)(handle == contexts ? handle : (void *)1); }
 API cuCtxGetDevice_v2(int *device, void *handle) { *device = follow(handle); return 0; }
 API cuCtxSynchronize_v2(void *handle) { return follow(handle); }
 #endif
