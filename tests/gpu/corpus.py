@@ -35,6 +35,7 @@ PROGRAMS = {
 }
 ALONE = PROGRAMS["rotate_iou"]  # one file of it is run, which needs none of its dependencies
 OWN_VERSION = {"lightning"}  # NeMo does not import with a later one than it asks for
+UNSUPPORTED = {("awkward", "built-in")}  # it calls what only numba-cuda has
 SECONDS = int(os.environ.get("CORPUS_SECONDS", 600))
 
 
@@ -62,9 +63,7 @@ def folder(have=None):
             if pin.partition("==")[0] not in {*have} - OWN_VERSION and not pin.startswith("nvidia-")
         ]
         cache.pip_install("--no-deps", *options, "--target", target, *lacking, ALONE)
-        shutil.rmtree(
-            target / "wandb/bin", ignore_errors=True
-        )  # a large program that nothing here starts
+        shutil.rmtree(target / "wandb/bin", ignore_errors=True)  # large, and never started
 
     return cache.cached(build, "corpus", *PROGRAMS.values(), targets.PYTHON)
 
@@ -120,7 +119,8 @@ def main(*arguments):
         for n in names
     ]
     print(markdown(header, rows))
-    return 0 if all(text.startswith("right") for job, text in cells.items() if job[2]) else 1
+    ours = [text for job, text in cells.items() if job[2] and job[:2] not in UNSUPPORTED]
+    return 0 if all(text.startswith("right") for text in ours) else 1
 
 
 if __name__ == "__main__":

@@ -157,9 +157,8 @@ def wgmma(width: int) -> Any:
 
     Their places are in units of 16 bytes. It adds to the sums, unless the third argument is 0.
     """
-    layout = (
-        1 << 30 | 1024 >> 4
-    )  # a descriptor's upper half: 128-byte swizzle, 1024 bytes to 8 rows
+    # A descriptor's upper half: 128-byte swizzle, and 1024 bytes to 8 rows.
+    layout = 1 << 30 | 1024 >> 4
     text = "{ .reg .pred adds; .reg .b32 a, b; .reg .b64 left, right; setp.ne.u32 adds, $2, 0;"
     text += "mov.b32 a, $0; mov.b32 b, $1; wgmma.fence.sync.aligned;"
     for k in range(4):
