@@ -44,17 +44,17 @@ def run(options: argparse.Namespace) -> int:
 
     differences = compare.differences(nodes)
     odd = {node for d in differences for _, group in d.groups[1:] for node in group}
+    if silent:
+        say(f"Not compared: {lacking}.")
     if differences:
         say(f"Of {len(nodes)} nodes, these stand apart: {_names([n for n in nodes if n in odd])}")
     else:
-        say(f"All {len(nodes)} nodes are alike.")
+        say(f"{'The other' if silent else 'All'} {len(nodes)} nodes are alike.")
     for name, groups in differences:
         say(f"\n{shown(name)}")
         for value, group in groups:
             many = len(group) > len(nodes) / 2
             say(f"  {f'{len(group)} nodes' if many else _names(group)}: {shown(value)}")
-    if silent:
-        say(f"\nNot compared: {lacking}.")
     return 1 if differences or silent else 0
 
 

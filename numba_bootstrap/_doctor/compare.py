@@ -59,16 +59,17 @@ def facts(report: Mapping[str, Any]) -> dict[str, str]:
     gpus = Counter(gpu["name"] for gpu in report["gpus"])
     driver, target = report["driver"] or {}, report["target"] or {}
     wrong = [f for f in report["findings"] if f["level"] in (Level.FAULT, Level.WARNING)]
+    libraries = sorted(report["libraries"].items())
     found = {
         **{f"{f['level']} {f['code']}": f["text"] for f in reversed(wrong)},
         "driver": f"{driver['version']} (CUDA {driver['cuda']})".strip() if driver else "",
         "driver's file": driver.get("path", ""),
         "GPUs": ", ".join(f"{count} x {name}" for name, count in sorted(gpus.items())),
-        "target": " ".join(target.values()),
+        "target": f"{target['name']} {target['version']}" if target else "",
         **{f["code"]: f["text"] for f in report["findings"] if f["code"] in _SAME_PLACE},
-        **{kind: f"{p['version']} {p['path']}".strip() for kind, p in report["libraries"].items()},
+        **{kind: f"{p['version']} {p['path']}".strip() for kind, p in libraries},
         "repairs": ", ".join(sorted(report["repairs"])),
-        **report["variables"],
+        **dict(sorted(report["variables"].items())),
         "numba-bootstrap": report["version"],
     }
     return {name: str(value) for name, value in found.items()}

@@ -22,8 +22,8 @@ NUMPY_SKEW = Fault("version-skew", mender=Mender.FIX,
     tells=lambda line: _numpy_bound(line) and f'pip install "{_numpy_bound(line)}"',
     cause="NumPy or llvmlite is not of a version that this Numba supports.",
     cure="install a Numba that supports it",
-    errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvmlite"),
-)  # fmt: skip
+    errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvmlite",
+            "initialization of _internal failed without raising an exception"))  # fmt: skip
 MANAGED_PYTHON = Fault("managed-python", level=Level.NOTE,
     cause="This is the system's Python: pip refuses it with `externally-managed-environment`.",
     cure="make a virtual environment (`python3 -m venv .venv`), and install into that",

@@ -156,5 +156,10 @@ def test_the_interleaved_output_of_one_job_is_told_apart(cli):
 
 def test_a_file_without_a_report_is_named(cli):
     status, output = cli("compare", report("a"), report("b"), report("c")[:80])
-    assert status == 1 and "Not compared" in output and "file 2" in output
+    assert status == 1 and output.startswith("Not compared") and "file 2" in output
+    assert output.endswith("The other 2 nodes are alike.\n")
     assert cli("compare", report("a"), "{}")[0] == 2
+
+
+def test_a_submodule_that_was_not_imported_is_no_version_skew(cli):
+    assert cli("explain", "AttributeError: module 'numba' has no attribute 'cuda'")[0] == 1

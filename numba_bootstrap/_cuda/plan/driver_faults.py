@@ -50,6 +50,10 @@ BAD_STATE = Fault("cuinit-failed",
     cause="The driver is in a bad state, or the container was started without the GPU.",
     cure=f"{_REBOOT} (nvidia_uvm first); start a container with `--gpus all`",
     errors=("cuInit results in CUDA_ERROR_UNKNOWN", "CUDA unknown error"))  # fmt: skip
+REFUSED = Fault("cuinit-failed",
+    cause="The system refuses a call of the driver's, as a container's or a sandbox's limits may.",
+    cure="check `nvidia-smi` in the same container, and that /dev/nvidia* can be opened",
+    errors=("cuInit results in CUDA_ERROR_OPERATING_SYSTEM",))  # fmt: skip
 _BY_RESULT = {
     3: FORKED,
     34: NO_DEVICE._replace(
@@ -57,6 +61,7 @@ _BY_RESULT = {
     ),
     100: NO_DEVICE,
     101: NO_DEVICE,
+    304: REFUSED,
     802: NOT_READY,
     803: MISMATCH,
     804: NO_COMPATIBILITY,

@@ -19,7 +19,8 @@ WRONG_DRIVER = Fault("driver-library", mender=Mender.IMPORT,
     cause="A toolkit's stub is first on the loader's path, or in WSL a native driver hides "
     "Windows'.",
     cure="loads the real driver",
-    errors=("CUDA_ERROR_STUB_LIBRARY", 'Function "cuInit" not found'))  # fmt: skip
+    errors=("CUDA_ERROR_STUB_LIBRARY", "CudaAPIError: [34]",
+            'Function "cuInit" not found'))  # fmt: skip
 
 
 def apply(cuda: Cuda) -> None:

@@ -19,7 +19,7 @@ NOT_FOUND = Fault("library-search", mender=Mender.IMPORT,
     cause="The library is where this Numba does not look, or a stale CUDA_HOME ends the search.",
     cure="finds it, also by NUMBAPRO_NVVM; `numba-bootstrap fix` installs one if there is none",
     errors=("libNVVM cannot be found", "Could not find module 'nvvm", "Missing libdevice file",
-            'Failure finding "lib'))  # fmt: skip
+            "Could not find module 'nvrtc", 'Failure finding "lib'))  # fmt: skip
 
 
 # Numba's keys that name a file, and those that name the folder of a piece.

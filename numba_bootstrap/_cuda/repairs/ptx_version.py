@@ -28,8 +28,8 @@ NEEDS_ASSEMBLER = Fault("assembler", mender=Mender.IMPORT,
 LTO_REFUSED = Fault("lto-off", mender=Mender.IMPORT,
     cause="libNVVM is newer than torch's nvJitLink, or is from CUDA 11.",
     cure="takes a libNVVM that fits; as a last resort, turns link-time optimisation off",
-    errors=("ERROR_OUTDATED_LIBRARY", "nvJitLinkError: ERROR_INTERNAL", "ERROR_NVVM_COMPILE"),
-)  # fmt: skip
+    errors=("ERROR_OUTDATED_LIBRARY", "nvJitLinkError: ERROR_INTERNAL", "ERROR_NVVM_COMPILE",
+            "may need newer version of nvJitLink"))  # fmt: skip
 
 
 def lower(ptx: bytes, limit: Version) -> bytes:

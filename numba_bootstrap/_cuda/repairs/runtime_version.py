@@ -14,8 +14,8 @@ from ..discovery.kinds import Kind
 NO_RUNTIME = Fault("runtime-version", mender=Mender.IMPORT,
     cause="cudart is missing, or is silent without a driver.",
     cure="supplies the toolkit's version",
-    errors=("No supported GPU compute capabilities found", 'Failure finding "libcudart.so'),
-)  # fmt: skip
+    errors=("No supported GPU compute capabilities found", 'Failure finding "libcudart.so',
+            "libcudart.so: cannot open shared object file"))  # fmt: skip
 
 
 def apply(cuda: Cuda) -> None:
