@@ -66,7 +66,7 @@ CELLS = [
     OUTGROWN,
     DRIFTED,
     MLIR._replace(toolkits=""),
-    MLIR._replace(toolkits="system 13.0"),
+    MLIR._replace(toolkits="system 13.0", extra=(*MLIR.extra, "nvidia-nvjitlink==13.0.*")),
     MLIR._replace(toolkits="pip 12.9", extra=()),
     Install("3.12", "0.62.1", "system 13.0", "0.27.0"),
     Install("3.10", NUMBA, "pip 12.9", NEWEST),

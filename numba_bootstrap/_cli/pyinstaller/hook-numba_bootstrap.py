@@ -12,19 +12,16 @@ module_collection_mode = {"numba": "pyz+py", "numba_cuda_mlir": "pyz+py"}
 hiddenimports = []
 
 if find_spec("_numba_cuda_redirector"):
-    # numba-cuda's finder wants files, and no .pth file runs to start it: our repair does.
-    from PyInstaller.utils.hooks import collect_data_files, collect_submodules
-
-    sources = collect_data_files("numba_cuda", include_py_files=True, excludes=["**/tests"])
-    modules = [
-        f"{folder}/{Path(file).name.partition('.')[0]}"
-        for file, folder in sources
-        if file.endswith(".py")
-    ]
-    root = Path(find_spec("numba_cuda").origin).parent
-    extensions = [file for file in root.rglob("*") if file.suffix in (".so", ".pyd")]
-    binaries = [(str(file), str(file.parent.relative_to(root.parent))) for file in extensions]
-    hiddenimports = [".".join(Path(module).parts) for module in modules if "__" not in module]
-    hiddenimports += ["_numba_cuda_redirector", *collect_submodules("cuda")]
-    module_collection_mode.update(_numba_cuda_redirector="py", numba_cuda="py", cuda="pyz+py")
-    datas += sources
+    # numba-cuda's finder wants files, and so does cuda.core, which picks a folder as it loads.
+    # No .pth file runs to start that finder: our repair does.
+    hiddenimports, binaries = ["_numba_cuda_redirector"], []
+    module_collection_mode.update(_numba_cuda_redirector="py", numba_cuda="py", cuda="py")
+    specs = filter(None, map(find_spec, ("numba_cuda", "cuda")))
+    for root in (Path(folder) for spec in specs for folder in spec.submodule_search_locations):
+        for file in filter(Path.is_file, root.rglob("*")):
+            place = file.parent.relative_to(root.parent)
+            if {"tests", "__pycache__"}.isdisjoint(place.parts):
+                is_code = file.suffix in (".so", ".pyd")
+                (binaries if is_code else datas).append((str(file), str(place)))
+                if is_code or file.suffix == ".py":  # so that what they import comes too
+                    hiddenimports.append(".".join([*place.parts, file.name.partition(".")[0]]))

@@ -88,7 +88,8 @@ def apply(cuda: Cuda) -> None:
             piece = planned(kind) if kind in (*_LOADED, Kind.NVJITLINK) else None
             if piece is None:
                 return original(libname)
-            if cuda.plan().is_stock(kind):
+            # In a frozen application, pathfinder's search would start that application again.
+            if cuda.plan().is_stock(kind) and not getattr(sys, "frozen", False):
                 try:
                     return original(libname)
                 except pathfinder.DynamicLibNotFoundError:

@@ -34,7 +34,10 @@ def read(host: Host, folder: str) -> target.Target:
         numba=(),
         oldest_cuda=MLIR_OLDEST_CUDA,
         oldest_gpu=MLIR_OLDEST_GPU,
-        compilers=(("numba_cuda_mlir.mlir_optimization", "optimize"),),
+        compilers=(
+            ("numba_cuda_mlir.mlir_compiler", "compile_mlir"),
+            ("numba_cuda_mlir.mlir_optimization", "optimize"),
+        ),
     )
 
 
