@@ -1,6 +1,6 @@
 """Each target's own test suite, whole, under `numba-bootstrap run`. Prints what fails.
 
-python -m tests.gpu.upstream_suites
+python -m tests.gpu.upstream_suites [TARGET]
 """
 
 import json
@@ -62,10 +62,10 @@ def outcomes(target, names):
     return found
 
 
-def main():
+def main(*wanted):
     if targets.why_not():
         sys.exit(targets.why_not())
-    for target in targets.TARGETS[:2]:
+    for target in wanted or targets.TARGETS[:2]:
         names, workers, found = run(target, _LIST).value, os.cpu_count(), {}
         with ThreadPoolExecutor(workers) as pool:
             for part in pool.map(
@@ -79,4 +79,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

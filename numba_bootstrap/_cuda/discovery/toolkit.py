@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
+from functools import lru_cache
 from typing import Mapping
 
 from ..._core import binaries, files, log
@@ -195,6 +196,11 @@ def _version_of_root(root: str) -> Version:
 
 
 def _version_in_file(path: str) -> Version:
+    return _search_version(files.followed(path), files.identity(path), files.modified(path))
+
+
+@lru_cache(maxsize=None)
+def _search_version(path: str, *state: object) -> Version:
     """The release that libNVVM writes into its PTX. It lies in the last fifth of the file."""
     import mmap
 
