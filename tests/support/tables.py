@@ -20,5 +20,6 @@ def last_error(result):
 
 def markdown(header, rows):
     return "\n".join(
-        "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
+        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |"
+        for row in [header, ["---"] * len(header), *rows]
     )
