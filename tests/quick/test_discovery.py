@@ -276,3 +276,11 @@ def test_rocms_core_folders_are_found(named, tmp_path):
         write(root / f"core-{version}/lib/libhsa-runtime64.so.1")
     plan = rocm.decide(host(tmp_path, environ={"ROCM_PATH": str(root)} if named else {}))[1]
     assert (plan.root.version, plan.set_aside) == ((7, 10), {})
+
+
+@pytest.mark.parametrize(
+    "gpu, cure", [((3, 7), "older CUDA toolkit"), ((7, 5), "update the driver")]
+)
+def test_only_a_gpu_that_has_newer_drivers_is_told_to_update(gpu, cure, tmp_path):
+    old = Driver("", (11, 4))._replace(gpus=(Gpu("", gpu),))
+    assert cure in decide(host(tmp_path), Target(), old).fault.fix

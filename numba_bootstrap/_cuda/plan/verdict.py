@@ -10,7 +10,7 @@ from ..._core.findings import Fault, Finding, Install, Level
 from ..._core.versions import dotted, numbers
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
 from ..discovery.target import BUILT_IN, Target
-from ..releases import NUMBA_TOO_NEW
+from ..releases import KEPLER, NUMBA_TOO_NEW
 from . import faults, remedy
 from .choice import Plan, choose
 from .driver_faults import update_driver
@@ -57,6 +57,8 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
             other_way = f"point {PIN} at a toolkit that fits, or unset it"
         elif any(gpu.capability < facts.target.oldest_gpu for gpu in facts.driver.gpus):
             other_way = "use numba.cuda on this GPU"
+        elif install is None and any(gpu.capability <= KEPLER for gpu in facts.driver.gpus):
+            other_way = "install an older CUDA toolkit from NVIDIA, and set CUDA_HOME to it"
         elif install is None:
             other_way = update_driver(facts.machine, "a newer CUDA")
         return fault.seen(text, found, fix=other_way or fault.cure, install=install)
