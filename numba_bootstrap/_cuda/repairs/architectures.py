@@ -27,7 +27,8 @@ def apply(cuda: Cuda) -> None:
 
     def get_supported_ccs(original: Original) -> Any:
         nvvm, listed = release(), original()
-        return type(listed)(cc for cc in listed if nvvm.knows(cc))
+        # One that is too old stays, as it does stock: libNVVM's own error is then explained.
+        return type(listed)(cc for cc in listed if cc < nvvm.oldest_gpu or nvvm.knows(cc))
 
     def get_asm_str(original: Original, library: Any, cc: Any = None) -> Any:
         # `compile_ptx` with no `cc` asks for Numba's default, which CUDA 13 has dropped.
