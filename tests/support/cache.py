@@ -6,12 +6,14 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
 ROOT = Path(
     os.environ.get("BOOTSTRAP_TEST_CACHE", Path.home() / ".cache" / "numba-bootstrap-tests")
 )
+_BUILDING = threading.RLock()  # some tests run their cases in threads
 
 
 class Unavailable(Exception):
@@ -44,11 +46,12 @@ def cached(build, *key):
     label = re.sub(r"[^\w.]+", "-", " ".join(map(str, key)))[:40]
     folder = ROOT / f"{label}-{hashlib.sha256(repr(key).encode()).hexdigest()[:8]}"
     done = folder.with_name(folder.name + ".done")
-    if not done.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        ROOT.mkdir(parents=True, exist_ok=True)
-        build(folder)
-        done.touch()
+    with _BUILDING:
+        if not done.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            ROOT.mkdir(parents=True, exist_ok=True)
+            build(folder)
+            done.touch()
     return folder
 
 
