@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+from _thread import RLock
 
 from .._core import log
 from .._core.host import Host, clean
@@ -30,7 +31,8 @@ _SCRIPTS = ("numba-bootstrap", "numba-bootstrap.exe", "numba-bootstrap-script.py
 _NO = ("off", "0", "false", "no")
 _YES = ("on", "1", "true", "yes")
 
-_current: dict[str, Session] = {}  # a dict, since `setdefault` settles a race without a lock
+_current: dict[str, Session] = {}  # a dict, since `setdefault` settles a race
+_starting = RLock()
 
 
 class Attachment:
@@ -164,11 +166,18 @@ def start(watch: Callable[[Session, Host], None]) -> Session | None:
     if host.get("NUMBA_BOOTSTRAP_DEBUG").lower() in _YES:
         log.enable()
     new = Session()
-    session = _current.setdefault("session", new)
-    if session is new:
-        session.guard(session.variables.drop_inherited)
-        sys.meta_path.insert(0, session.hook)
-        watch(session, host)
+    # Another thread must not go on to Numba before the hooks are set. The wait has a limit, since
+    # the first thread may itself wait for an import of this one's, or be lost in a fork.
+    held = _starting.acquire(timeout=2)
+    try:
+        session = _current.setdefault("session", new)
+        if session is new:
+            session.guard(session.variables.drop_inherited)
+            sys.meta_path.insert(0, session.hook)
+            watch(session, host)
+    finally:
+        if held:
+            _starting.release()
     return session
 
 
