@@ -1,5 +1,7 @@
 """The kinds of fault that any backend can meet."""
 
+from __future__ import annotations
+
 from .findings import Fault, Finding, Level, Mender
 from .host import Host, in_notebook
 
@@ -14,7 +16,7 @@ INTERNAL_ERROR = Fault("internal-error", level=Level.WARNING,
     cause="numba-bootstrap has a bug.",
     cure="report it, with the output of `numba-bootstrap doctor --markdown`",
     errors=("A step failed and was skipped",))  # fmt: skip
-SWITCHES = ("NUMBA_DISABLE_CUDA", "NUMBA_ENABLE_CUDASIM")
+_SWITCHES = ("NUMBA_DISABLE_CUDA", "NUMBA_ENABLE_CUDASIM")
 SWITCHED_OFF = Fault("switched-off", level=Level.WARNING,
     cause="A variable keeps Numba off the GPU.",
     cure="unset NUMBA_DISABLE_CUDA and NUMBA_ENABLE_CUDASIM",
@@ -38,6 +40,11 @@ MISSING_DEPENDENCY = Fault("missing-dependency", level=Level.WARNING,
     cause="A library needs another that is not installed.",
     cure="install what it names, from the release that it was built for",
     errors=("librocm_sysdeps...cannot open shared object file",))  # fmt: skip
+
+
+def switches(host: Host) -> dict[str, bool]:
+    """For each variable that keeps Numba off the GPU, whether it is on."""
+    return {name: host.get(name) not in ("", "0") for name in _SWITCHES}
 
 
 def invalid_setting(host: Host, name: str, why: str, meant: str = "") -> Finding:

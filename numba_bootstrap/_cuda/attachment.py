@@ -9,6 +9,7 @@ from typing import Any
 
 from .._core import files, loader, log
 from .._core.binaries import Defect
+from .._core.faults import switches
 from .._core.findings import Finding, Level
 from .._core.host import Host
 from .._core.value import NamedTuple, Original
@@ -91,9 +92,8 @@ class Cuda(Attachment):
     @property
     def config(self) -> Any:
         """The target's settings; until it has read them, the switches from their variables."""
-        names = ("DISABLE_CUDA", "ENABLE_CUDASIM")
         return sys.modules.get(self.target.config) or SimpleNamespace(
-            **{name: self.host.get(f"NUMBA_{name}") not in ("", "0") for name in names}
+            **{name[len("NUMBA_") :]: on for name, on in switches(self.host).items()}
         )
 
     def module(self, name: str) -> str:

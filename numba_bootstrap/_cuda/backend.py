@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Iterator, Sequence
 
 from .._core import log
-from .._core.faults import SWITCHES
+from .._core.faults import switches
 from .._core.findings import Finding
 from .._core.host import Host
 from .._runtime.session import Attachment, Session
@@ -165,7 +165,7 @@ def _identity(x: Any) -> None:
 def probe_target(host: Host, module: str) -> Iterator[Finding]:
     """Import the target, see that nothing has started the driver yet, and compile."""
     cuda = import_module(module)
-    if any(host.get(name) not in ("", "0") for name in SWITCHES):
+    if any(switches(host).values()):
         return
     library = vars(cuda.cudadrv.driver.driver).get("lib")
     if library and library["cuDeviceGetCount"](ctypes.byref(ctypes.c_int())) == 0:

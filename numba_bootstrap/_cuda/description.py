@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .._core.faults import SWITCHED_OFF, SWITCHES, UNKNOWN_TARGET
+from .._core.faults import SWITCHED_OFF, UNKNOWN_TARGET, switches
 from .._core.findings import Finding, Install, Level
 from .._core.host import Host
 from .._core.installers import spelled
@@ -94,8 +94,8 @@ def _target(decision: Decision) -> Finding:
 
 
 def _switches(host: Host) -> Iterator[Finding]:
-    for name in SWITCHES:
-        if host.get(name) not in ("", "0"):
+    for name, on in switches(host).items():
+        if on:
             text = f"{name}={host.get(name)} keeps Numba off the GPU."
             yield SWITCHED_OFF.seen(text, fix=f"unset {name}")
 
