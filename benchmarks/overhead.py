@@ -20,9 +20,11 @@ from importlib.util import find_spec
 from typing import Callable
 
 # Times our own code from inside: the import, each callback and the plan. Subtracting two whole
-# runs would lose a few milliseconds in the noise of several hundred.
+# runs would lose a few milliseconds in the noise of several hundred. What stock Numba loads too,
+# a module or the driver, is not our cost, though our code may be the first to ask for it.
 _OURS = """
-import time
+import sys, time
+stocks = set(sys.argv[1:])
 start = time.perf_counter()
 import numba_bootstrap
 spent = [time.perf_counter() - start, 0]
@@ -38,7 +40,7 @@ def count(owner, name, is_ours):
     function = getattr(owner, name)
     def timed(*args, **kwargs):
         lap()
-        running.append(is_ours)
+        running.append(is_ours(*args[:2]))
         try:
             return function(*args, **kwargs)
         finally:
@@ -46,15 +48,20 @@ def count(owner, name, is_ours):
             running.pop()
     setattr(owner, name, timed)
 
-count(_session.Session, "guard", True)
-count(attachment.Attachment, "_attempt", True)
-count(attachment.Attachment, "_settle", True)
-count(calls.Original, "__call__", False)
+count(_session.Session, "guard", lambda *args: True)
+count(attachment.Attachment, "_attempt", lambda *args: True)
+count(attachment.Attachment, "_settle", lambda *args: True)
+count(calls.Original, "__call__", lambda *args: False)
+import ctypes
+count(ctypes.CDLL, "__init__", lambda _, name: running[-1] and "libcuda." not in str(name))
+importing = sys.modules["_frozen_importlib"]
+count(importing, "_find_and_load", lambda name, _: running[-1] and name not in stocks)
 import numba.cuda
 _session.current().attached["numba.cuda"].decision()
 print(spent[0], sum(spent))
 """
 _STOCK = "import time; t = time.perf_counter(); import numba.cuda; print(time.perf_counter() - t)"
+_MODULES = "import sys, numba.cuda; print(*sys.modules)"
 # Stock Numba may not compile at all, so both sides import us, and one undoes it before the timing.
 _LAUNCH = """
 import timeit, warnings
@@ -83,9 +90,9 @@ print(*map(statistics.median, times))
 """
 
 
-def printed(code: str) -> list[float]:
+def printed(code: str, *arguments: str) -> list[float]:
     """The numbers that a fresh interpreter prints."""
-    return list(map(float, subprocess.check_output([*PYTHON, "-c", code]).split()))
+    return list(map(float, subprocess.check_output([*PYTHON, "-c", code, *arguments]).split()))
 
 
 def wall(*arguments: str) -> list[float]:
@@ -138,7 +145,10 @@ def main(rounds: int) -> None:
     spec = find_spec("numba_bootstrap")
     package = os.path.dirname(spec.origin or "") if spec else ""
     compileall.compile_dir(package, quiet=1)  # as pip does
-    bare, everything, stock = medians(rounds, lambda: printed(_OURS), lambda: printed(_STOCK))
+    modules = subprocess.check_output([*PYTHON, "-c", _MODULES], text=True).split()
+    bare, everything, stock = medians(
+        rounds, lambda: printed(_OURS, *modules), lambda: printed(_STOCK)
+    )
     show("import numba_bootstrap", bare, "import numba.cuda", stock)
     show("with patches, discovery and the plan", everything, "import numba.cuda", stock)
     launches = launch(max(rounds // 5, 1))
