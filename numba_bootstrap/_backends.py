@@ -98,7 +98,7 @@ _NEIGHBOURS = (
 
 def repairs(*entries: Entry) -> list[Repair]:
     """The repairs of these backends, and those that belong to none."""
-    own = [repair for entry in entries for repair in entry.load().REPAIRS]
+    own = [repair for entry in entries for repair in entry.load().all_repairs()]
     return [*own, workers.REPAIR, *_neighbours_repairs().values()]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from .files import followed
 from .host import Host
@@ -12,6 +12,7 @@ from .host import Host
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183, "ppc64le": 21}
 _PE_MACHINES = {"x86_64": 0x8664, "aarch64": 0xAA64}
 _LOADED_SEGMENT, _MODULE_BLOCK = 1, 8
+_ELF_MAGIC, _RODATA = b"\x7fELF", (b".rodata\0",)
 
 
 class Defect:
@@ -53,13 +54,13 @@ def defect(host: Host, path: str, library: bool = True) -> str:
         return Defect.EMPTY
 
 
-def _read(file: BinaryIO, offset: int, layout: str) -> tuple[int, ...]:
+def _read(file: BinaryIO, offset: int, layout: str) -> tuple[Any, ...]:
     file.seek(min(offset, 1 << 40))
     return struct.unpack(layout, file.read(struct.calcsize(layout)))
 
 
 def _elf(host: Host, file: BinaryIO, head: bytes, size: int) -> str:
-    if not head.startswith(b"\x7fELF"):
+    if not head.startswith(_ELF_MAGIC):
         return Defect.NO_LIBRARY
     (machine,) = _read(file, 18, "<H")
     if head[4] != 2 or machine != _ELF_MACHINES.get(host.machine, machine):
@@ -71,6 +72,19 @@ def _elf(host: Host, file: BinaryIO, head: bytes, size: int) -> str:
         if kind == _LOADED_SEGMENT and offset + length > size:
             return Defect.CUT_SHORT
     return ""
+
+
+def constants(file: BinaryIO) -> int:
+    """Where a Linux library's constants start; 0 for another file, or one that does not say."""
+    try:
+        magic, table, count, names_index = _read(file, 0, "<4s36xQ12xHH")
+        if magic != _ELF_MAGIC:
+            return 0
+        (names,) = _read(file, table + 64 * names_index + 24, "<Q")
+        sections = [_read(file, table + 64 * index, "<I20xQ") for index in range(count)]
+        return next((at for name, at in sections if _read(file, names + name, "8s") == _RODATA), 0)
+    except struct.error:
+        return 0
 
 
 def _pe(host: Host, file: BinaryIO, head: bytes, size: int) -> str:

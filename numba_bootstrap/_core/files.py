@@ -5,18 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from . import log
+from .listings import listdir
 from .versions import numbers
 
-
-def listdir(folder: str) -> list[str]:
-    """A folder's entries, sorted; none where it cannot be read."""
-    try:
-        names = sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        names = []
-    log.debug("looked in %s: %d entries", folder, len(names))
-    return names
+_MOST_LINKS = 40  # in a row, as for Linux
 
 
 def read(path: str, limit: int = -1) -> bytes:
@@ -56,7 +48,15 @@ def _matches(folder: str, part: str) -> list[str]:
 
 def followed(path: str) -> str:
     """Where a link leads. Cheaper than `realpath`, which looks at every folder on the way."""
-    return os.path.realpath(path) if os.path.islink(path) else path
+    for _ in range(_MOST_LINKS):
+        try:
+            target = os.readlink(path)
+        except (OSError, ValueError):
+            break
+        if os.path.dirname(target):
+            return os.path.realpath(path)
+        path = os.path.join(os.path.dirname(path), target)
+    return path
 
 
 def identity(path: str) -> object:
@@ -84,8 +84,8 @@ def same_file(first: str, second: str) -> bool:
 def ancestors(path: str, levels: int) -> list[str]:
     """The path itself, and this many of the folders above it."""
     paths = [path]
-    while len(paths) <= levels and os.path.dirname(paths[-1]) != paths[-1]:
-        paths.append(os.path.dirname(paths[-1]))
+    while len(paths) <= levels and (above := os.path.dirname(paths[-1])) != paths[-1]:
+        paths.append(above)
     return paths
 
 

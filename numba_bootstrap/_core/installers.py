@@ -7,9 +7,10 @@ import re
 from typing import Sequence
 
 from . import packages, projects
-from .files import listdir, read_text, short_name
+from .files import read_text, short_name
 from .findings import Finding, Install
 from .host import Host, in_notebook
+from .listings import listdir
 
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:+@")
 _CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows

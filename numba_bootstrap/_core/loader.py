@@ -33,7 +33,10 @@ def path_at_start(host: Host) -> str:
     entries = read(host.system("/proc/self/environ")).split(b"\0")[:-1]
     if not entries or not all(b"=" in entry for entry in entries):  # setproctitle overwrites it
         return host.environ.get("LD_LIBRARY_PATH", "")
-    return dict(os.fsdecode(e).split("=", 1) for e in entries).get("LD_LIBRARY_PATH", "")
+    values = [
+        entry.partition(b"=")[2] for entry in entries if entry.startswith(b"LD_LIBRARY_PATH=")
+    ]
+    return os.fsdecode(values[-1]) if values else ""
 
 
 def entries(host: Host) -> list[str]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from .files import listdir, read_text
+from .files import read_text
 from .host import Host
+from .listings import listdir
 from .value import NamedTuple
 from .versions import Version, numbers
 
@@ -23,10 +24,13 @@ class Package(NamedTuple):
     metadata: str
 
 
-def in_folder(folder: str) -> dict[str, Package]:
-    """The distributions in one folder of Python's path, by their normalised names."""
+def in_folder(folder: str, starts: tuple[str, ...] = ("",)) -> dict[str, Package]:
+    """The distributions in one folder of Python's path, by their normalised names.
+
+    An environment has hundreds, so `starts` can say how the wanted ones begin.
+    """
     found: dict[str, Package] = {}
-    for entry in listdir(folder):
+    for entry in [name for name in listdir(folder) if name.lower().startswith(starts)]:
         if entry.endswith((".dist-info", ".egg-info")) and "-" in entry[:-9].rstrip("."):
             name, version = entry.rpartition(".")[0].split("-")[:2]
             key = name.lower().replace("_", "-").replace(".", "-")
@@ -35,11 +39,11 @@ def in_folder(folder: str) -> dict[str, Package]:
     return found
 
 
-def installed(host: Host) -> dict[str, Package]:
-    """Every distribution that Python can import. The first on the path wins."""
+def installed(host: Host, starts: tuple[str, ...] = ("",)) -> dict[str, Package]:
+    """Every such distribution that Python can import. The first on the path wins."""
     found: dict[str, Package] = {}
     for folder in reversed(host.path):
-        found.update(in_folder(folder))
+        found.update(in_folder(folder, starts))
     return found
 
 

@@ -16,17 +16,17 @@ class Trust:
 
     def __init__(self, host: Host, named: Iterable[str] = ()) -> None:
         self._host = host
-        self._named = {*named, *host.path, host.prefix, *host.get_paths("CONDA_PREFIX")} - {""}
+        folders = (*named, *host.path, host.prefix, *host.get_paths("CONDA_PREFIX"))
+        self._named = tuple(folder.rstrip(os.sep) + os.sep for folder in folders if folder)
         self._modes: dict[str, int | None] = {}
 
     def covers(self, path: str, root: str) -> bool:
         """Whether this file, which was found below `root`, is trusted."""
-        above = ancestors(path, 64)
-        if self._named.intersection(above):
+        if (path + os.sep).startswith(self._named):
             return True
         if self._host.windows:
             return os.path.dirname(root) != root  # every user may add a folder to a drive
-        for place in {*above, *ancestors(os.path.realpath(path), 64)}:
+        for place in {*ancestors(path, 64), *ancestors(os.path.realpath(path), 64)}:
             mode = self._mode(place)
             # In a folder like /tmp others cannot replace what is ours, but they can add to it.
             allowed = stat.S_ISVTX if not lies_in(place, root) else 0

@@ -1,10 +1,11 @@
-"""`typing.NamedTuple` for type checkers, and the same for a fifth of the cost at run time.
+"""`typing.NamedTuple` for type checkers, and the same without its cost at run time.
 
-The real one compiles every annotation, which would be a fifth of all that we add to Numba's import.
+The real one compiles every annotation, and even `collections.namedtuple` compiles a constructor.
+That would be a quarter of all that we add to Numba's import.
 """
 
-from collections import namedtuple
-from typing import TYPE_CHECKING, Any
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
 __all__ = ["NamedTuple"]
 
@@ -13,13 +14,35 @@ if TYPE_CHECKING:
 else:
 
     class _Builder(type):
-        def __new__(cls, name: str, bases: tuple, body: dict) -> Any:
-            if not bases:
-                return super().__new__(cls, name, bases, body)
-            fields = body["__annotations__"]
-            defaults = [body.pop(field) for field in fields if field in body]
-            base = namedtuple(name, fields, defaults=defaults)
-            return type(name, (base,), {**body, "__slots__": ()})
+        def __new__(cls, name: str, bases: tuple, body: dict) -> type:
+            fields = tuple(body.get("__annotations__", ()))
+            body["_field_defaults"] = {field: body[field] for field in fields if field in body}
+            body.update({field: property(itemgetter(i)) for i, field in enumerate(fields)})
+            body.update(_fields=fields, __match_args__=fields, __slots__=())
+            return super().__new__(cls, name, bases, body)
 
-    class NamedTuple(metaclass=_Builder):
+    class NamedTuple(tuple, metaclass=_Builder):
         """The base of our immutable values."""
+
+        def __new__(cls, *values: object, **named: object) -> tuple:
+            rest, given = cls._fields[len(values) :], {**cls._field_defaults, **named}
+            values += tuple(given[field] for field in rest if field in given)
+            if len(values) != len(cls._fields) or named.keys() - rest:
+                raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
+            return tuple.__new__(cls, values)
+
+        def __getnewargs__(self) -> tuple:
+            return tuple(self)
+
+        def __repr__(self) -> str:
+            fields = (f"{field}={value!r}" for field, value in self._asdict().items())
+            return f"{type(self).__name__}({', '.join(fields)})"
+
+        def _asdict(self) -> dict:
+            return dict(zip(self._fields, self))
+
+        def _replace(self, **changes: object) -> tuple:
+            values = tuple(map(changes.pop, self._fields, self))
+            if changes:
+                raise TypeError(f"{type(self).__name__} has no {', '.join(changes)}")
+            return tuple.__new__(type(self), values)

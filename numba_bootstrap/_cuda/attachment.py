@@ -21,7 +21,7 @@ from .._runtime.session import Session
 from .discovery import declared, driver, gpus, inventory, traits
 from .discovery.kinds import Kind, Origin
 from .discovery.target import Search, Target
-from .discovery.toolkit import Piece
+from .discovery.toolkit import Piece, Scanner
 from .plan.choice import Plan, choose, depends_on_gpu
 from .plan.facts import MEANS, SEARCH, Facts
 from .releases import NUMBA_TOO_NEW
@@ -57,11 +57,16 @@ class Decision(NamedTuple):
 
 
 def gather(
-    host: Host, target: Target, answer: gpus.Driver, session: Session | None = None
+    host: Host,
+    target: Target,
+    answer: gpus.Driver,
+    session: Session | None = None,
+    scanner: Scanner | None = None,
 ) -> Facts:
     """Discover the toolkits."""
     answer = declared.over(host, answer)
-    facts = Facts(target, inventory.discover(host, target, answer), answer, gpus.machine(host))
+    found = inventory.discover(host, target, answer, scanner)
+    facts = Facts(target, found, answer, gpus.machine(host))
     return facts._replace(strict=session.strict, off=session.off) if session else facts
 
 
@@ -78,8 +83,8 @@ def decide(host: Host, facts: Facts) -> Decision:
 def _circumstances(host: Host) -> object:
     """What an install or a new setting changes."""
     conda = os.path.join(host.prefix, "conda-meta")
-    places = (*Host.current().path, conda, *map(host.system, ("/usr/local", "/etc/ld.so.cache")))
-    return dict(os.environ), [(place, files.modified(place)) for place in places]
+    places = (*host.path, conda, *map(host.system, ("/usr/local", "/etc/ld.so.cache")))
+    return host.environ, [(place, files.modified(place)) for place in places]
 
 
 class Cuda(Attachment):
@@ -95,6 +100,7 @@ class Cuda(Attachment):
         self.driver = driver.find(to.host, versioned_first=target.uses_bindings)
         self.unlisted: set[Version] = set()  # architectures that we have taken off Numba's list
         self._decision: Decision | None = None
+        self._scanner: Scanner | None = None  # what `check_settings` has read, for the first plan
         self._made_in: object = None  # the circumstances of the last attempt
         self._made_under: object = None  # and its rules
 
@@ -143,6 +149,13 @@ class Cuda(Attachment):
         except ImportError:
             return False
 
+    def check_settings(self) -> None:
+        """Record what is wrong with the variables that name the driver and the toolkit."""
+        scanner = Scanner(self.host)
+        findings = inventory.from_settings(self.host, scanner)[1]
+        self._scanner = scanner
+        self.session.record([*self.driver.findings, *findings])
+
     def settled_driver(self) -> driver.DriverFile:
         """The driver, once the loader has had its word. This loads it, as Numba is about to."""
         self.driver = driver.settled(self.host, self.driver, self.target.uses_bindings)
@@ -153,9 +166,10 @@ class Cuda(Attachment):
         known, rules = self._decision, (self.session.strict, self.session.off & MEANS)
         if known is None or not known.complete or rules != self._made_under:
             # What is missing may have been installed since, as happens in a notebook.
-            now = (rules, _circumstances(self.host))
+            host = Host.current()
+            now = (rules, _circumstances(host))
             if now != self._made_in:
-                self._decision = self.session.guard(self._decide)
+                self._decision = self.session.guard(self._decide, host)
                 self._made_in, self._made_under = now, rules
         return self._decision
 
@@ -211,10 +225,9 @@ class Cuda(Attachment):
         return gpus.ask(self.settled_driver().path)
 
     def _facts(self, host: Host) -> Facts:
-        facts, loaded = (
-            gather(host, self.target, self._ask_driver(), self.session),
-            self.loaded_nvvm(),
-        )
+        scanner, self._scanner = self._scanner, None
+        facts = gather(host, self.target, self._ask_driver(), self.session, scanner)
+        loaded = self.loaded_nvvm()
         facts = facts._replace(inventory=self._holding(facts.inventory))
         if loaded:
             held = Piece(Kind.NVVM, loaded, (), Origin.LOADER, "", identity=files.identity(loaded))
@@ -223,8 +236,7 @@ class Cuda(Attachment):
             facts = facts._replace(driver=gpus.completed(host, facts.driver))
         return facts
 
-    def _decide(self) -> Decision:
-        host = Host.current()
+    def _decide(self, host: Host) -> Decision:
         facts = self._facts(host)
         decision = decide(host, facts)
         self.session.record(facts.inventory.findings)

@@ -14,32 +14,20 @@ from .._core.findings import Finding
 from .._core.host import Host
 from .._runtime.attachment import Attachment
 from .._runtime.session import Session
-from . import has_device, windows_binding
+from . import has_device
 from .attachment import Cuda, Decision, decide, gather
-from .discovery import declared, driver, gpus, inventory
+from .discovery import declared, driver, gpus, inventory, traits
 from .discovery.target import Target
 from .discovery.toolkit import Scanner
 from .plan import faults
 from .repairs import (
-    ansi_paths,
     architectures,
-    assembler,
-    binding_module,
-    device_ids,
     driver_library,
-    driver_symbols,
     explanations,
-    foreign_iterators,
     kernel_cache,
-    libdevice_check,
     library_search,
-    min_max,
-    missing_members,
-    moved_types,
-    numpy_names,
     old_settings,
     ptx_version,
-    redirector,
     runtime_version,
 )
 from .targets import built_in, mlir, numba_cuda
@@ -47,36 +35,69 @@ from .targets import built_in, mlir, numba_cuda
 if TYPE_CHECKING:
     from .._core.report import Description
     from .._runtime.backend import Check, DriverProbe, Exports
+    from .._runtime.repair import Repair
 
 # Of those with one MODULE, the first that is installed runs.
 _TARGETS = (numba_cuda, built_in, mlir)
-# In the order in which they apply. The simulator needs only those that let the target import.
-_FOR_IMPORT = (
-    *numpy_names.REPAIRS,
-    *moved_types.REPAIRS,
-    *binding_module.REPAIRS,
-    runtime_version.AT_IMPORT,
-)
-_FOR_GPU = (
-    runtime_version.AT_COMPILE,
-    *old_settings.REPAIRS,
-    *driver_library.REPAIRS,
-    *driver_symbols.REPAIRS,
-    *library_search.REPAIRS,
-    *architectures.REPAIRS,
-    *assembler.REPAIRS,
-    *ptx_version.REPAIRS,
-    *ansi_paths.REPAIRS,
-    *libdevice_check.REPAIRS,
-    *kernel_cache.REPAIRS,
-    *device_ids.REPAIRS,
-    *missing_members.REPAIRS,
-    *min_max.REPAIRS,
-    *foreign_iterators.REPAIRS,
-    *explanations.REPAIRS,
-)
-REPAIRS = (redirector.REPAIR, windows_binding.IN_CHILDREN, *_FOR_IMPORT, *_FOR_GPU)
 _OLDEST_NUMBA = (0, 56)
+
+
+# A process loads only the repairs for its family of targets. The older family can reach the driver
+# through ctypes: the built-in target, and numba-cuda before 0.21.
+def _for_import(is_older: bool) -> list[Repair]:
+    """The repairs that let the target import, which are all that the simulator needs."""
+    if is_older:
+        from .repairs import binding_module
+
+        return [*binding_module.REPAIRS]
+    from .repairs import moved_types, numpy_names
+
+    return [*numpy_names.REPAIRS, *moved_types.REPAIRS, runtime_version.AT_IMPORT]
+
+
+def _for_gpu(is_older: bool, windows: bool) -> list[Repair]:
+    """The others. Of two that wrap one function, the later is called first."""
+    modules = [old_settings, driver_library, library_search, architectures]
+    if is_older:
+        from .repairs import (
+            assembler,
+            device_ids,
+            driver_symbols,
+            libdevice_check,
+            min_max,
+            missing_members,
+        )
+
+        modules += [
+            driver_symbols,
+            assembler,
+            libdevice_check,
+            device_ids,
+            missing_members,
+            min_max,
+        ]
+    else:
+        from .repairs import foreign_iterators
+
+        modules.append(foreign_iterators)
+    modules += [ptx_version, kernel_cache]
+    if windows:
+        from .repairs import ansi_paths
+
+        modules.append(ansi_paths)
+    own = [repair for module in modules for repair in module.REPAIRS]
+    return [runtime_version.AT_COMPILE, *own, *explanations.REPAIRS]
+
+
+def all_repairs() -> list[Repair]:
+    """For any target, on any system."""
+    from . import windows_binding
+    from .repairs import redirector
+
+    found = [redirector.REPAIR, windows_binding.IN_CHILDREN]
+    for is_older in (False, True):
+        found += [*_for_import(is_older), *_for_gpu(is_older, windows=True)]
+    return list(dict.fromkeys(found))
 
 
 def checks() -> Sequence[Check]:
@@ -94,15 +115,15 @@ def attach(to: Attachment, module: Any) -> Cuda:
     log.debug("target: %s", cuda.target)
     if kind is built_in and cuda.target.numba and cuda.target.numba < _OLDEST_NUMBA:
         why = f"{cuda.label} is older than any release that it knows"
-        to.session.incompatible.update(dict.fromkeys((r.code for r in REPAIRS), why))
+        to.session.incompatible.update(dict.fromkeys((r.code for r in all_repairs()), why))
         return cuda
     if not cuda.target.recognised and getattr(sys, "frozen", False):
         to.session.record([faults.FROZEN.seen()])
     real = not getattr(cuda.config, "ENABLE_CUDASIM", switches(to.host)["NUMBA_ENABLE_CUDASIM"])
     if real and not cuda.is_switched_off:
-        settings = inventory.from_settings(to.host, Scanner(to.host))[1]
-        to.session.record([*cuda.driver.findings, *settings])
-    cuda.apply(*_FOR_IMPORT, *(_FOR_GPU if real else ()))
+        cuda.check_settings()
+    is_older = bool(cuda.target.release.has(traits.HAS_CTYPES))
+    cuda.apply(*_for_import(is_older), *(_for_gpu(is_older, to.host.windows) if real else ()))
     if real and cuda.loaded_nvvm():
         cuda.decision()  # no search will come that would make us look, and warn
     return cuda
@@ -160,7 +181,7 @@ def describe(session: Session | None, host: Host, probed: DriverProbe | None) ->
     if session and session.disabled and probed is None:
         target = decision.facts.target
         cuda = Cuda(Attachment(session, host, target.package), target)
-        missed = [r.code for r in REPAIRS if r.code in session.disabled and cuda.needs(r)]
+        missed = [r.code for r in all_repairs() if r.code in session.disabled and cuda.needs(r)]
         session.record(needed_repair(code, "") for code in missed)
     return described
 

@@ -11,12 +11,25 @@ from .._runtime.session import DISABLE, Session
 
 def of(session: Session | None, host: Host) -> dict[str, RepairState]:
     """By code: those of this machine's backend, and any other that has been at work."""
-    codes = [repair.code for repair in _backends.repairs(_backends.chosen(host))]
+    entry = _backends.chosen(host)
+    codes = [repair.code for repair in _backends.repairs(entry)]
     codes += [*session.repairs, *session.incompatible] if session else []
-    return {code: _state(session, code) for code in codes}
+    spared = _spared(session, entry) if session else {}
+    return {code: _state(session, code, spared) for code in codes}
 
 
-def _state(session: Session | None, code: str) -> RepairState:
+def _spared(session: Session, entry: _backends.Entry) -> dict[str, str]:
+    """The repairs that do not concern a target that has loaded, each with that reason."""
+    attached = [to for name, to in session.attached.items() if name in entry.modules]
+    return {
+        repair.code: f"{to.label} does not have this fault"
+        for to in reversed(attached)
+        for repair in entry.load().all_repairs()
+        if isinstance(to, Attachment) and to.is_spared(repair)
+    }
+
+
+def _state(session: Session | None, code: str, spared: dict[str, str]) -> RepairState:
     if session is None:
         return RepairState(State.DISABLED, "numba_bootstrap is off")
     if code in session.disabled:
@@ -25,7 +38,9 @@ def _state(session: Session | None, code: str) -> RepairState:
         return RepairState(State.INCOMPATIBLE, session.incompatible[code])
     if code in session.repairs:
         return RepairState(State.APPLIED, session.repairs[code])
-    return RepairState(State.NOT_NEEDED, session.idle.get(code, State.NOT_LOADED))
+    if code in session.ready:
+        return RepairState(State.NOT_NEEDED, "it is ready, and nothing has called for it")
+    return RepairState(State.NOT_NEEDED, spared.get(code, State.NOT_LOADED))
 
 
 def mattering(session: Session | None) -> list[str]:

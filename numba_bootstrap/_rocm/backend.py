@@ -15,6 +15,7 @@ from .._core.trial import Step
 from .._core.versions import dotted
 from .._runtime.attachment import Attachment
 from .._runtime.backend import Check, DriverProbe, Exports
+from .._runtime.repair import Repair
 from .._runtime.session import Session
 from . import DEVICE, HIP, ROC, installed_targets
 from .attachment import Rocm, decide, warnings
@@ -37,9 +38,13 @@ IN_WSL = Fault("rocm-wsl", level=Level.NOTE,
     "before 7.13, set HSA_ENABLE_DXG_DETECTION=1",
     errors=("hsa_init Failed, possibly no supported GPU devices",))  # fmt: skip
 
-REPAIRS = roc.REPAIRS
 _TARGETS = {ROC: roc, HIP: hip}
 _LOST = "comes later in order"
+
+
+def all_repairs() -> Sequence[Repair]:
+    """Only numba.roc needs any."""
+    return roc.REPAIRS
 
 
 def checks() -> Sequence[Check]:

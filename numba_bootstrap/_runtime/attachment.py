@@ -72,6 +72,13 @@ class Attachment:
             elif repair.code not in self.session.repairs and self.needs(repair):
                 self._step_aside(repair, f"{self.label} goes round what it wraps")
 
+    def is_spared(self, repair: Repair) -> bool:
+        """Whether this release of the package cannot have the repair's fault."""
+        try:
+            return repair.where is not None and repair.where(self) is False
+        except Exception:
+            return False
+
     def needs(self, repair: Repair) -> bool | None:
         """Whether the package fails here without this repair; None until an error shows it."""
         try:
@@ -83,9 +90,8 @@ class Attachment:
     def _start(self, repair: Repair) -> None:
         concerned = True if repair.where is None else repair.where(self)
         if concerned is False:
-            self.session.idle.setdefault(repair.code, f"{self.label} does not have this fault")
             return
-        self.session.idle[repair.code] = "it is ready, and nothing has called for it"
+        self.session.ready.add(repair.code)
         self._unresolved[repair] = []
         if repair.code in self.session.disabled:
             self._off[repair] = ""

@@ -48,8 +48,7 @@ class Exports(NamedTuple):
 class Backend(Protocol):
     """A maker's GPUs. Each `backend.py` implements this."""
 
-    @property
-    def REPAIRS(self) -> Sequence[Repair]:
+    def all_repairs(self) -> Sequence[Repair]:
         """All that it can repair."""
 
     def attach(self, to: Attachment, module: Any) -> Attachment:

@@ -42,10 +42,10 @@ class Session:
         self.hook = ImportHook()
         self.patches = Patches()
         self.variables = Variables()
-        # By the codes of repairs: what each has done, why it cannot, or why it has not had to.
+        # By the codes of repairs: what each has done, why it cannot, and which are in place.
         self.repairs: dict[str, str] = {}
         self.incompatible: dict[str, str] = {}
-        self.idle: dict[str, str] = {}
+        self.ready: set[str] = set()
         self.disabled = frozenset(disabled)
         self.known_codes: Callable[[], Iterable[str]] = tuple
         self.findings: dict[str, Finding] = {}

@@ -279,3 +279,20 @@ if __name__ == "__main__":
         pool.apply(exec, ({COMPILE + "sys.stdout.flush()"!r}, {{}}))
 """)
     assert built_in.call(tmp_path / "main.py").value["release"] == "12.9"
+
+
+@pytest.mark.parametrize(
+    "python, others", [("built_in", "numpy_names"), ("numba_cuda", "driver_symbols")]
+)
+def test_a_sound_machine_loads_no_code_for_other_targets_or_for_faults(
+    python, others, request, gpu
+):
+    program = """
+import json, sys
+from numba import cuda
+cuda.compile_ptx(lambda: None, (), cc=(8, 0))
+print(json.dumps([name.rpartition(".")[2] for name in sys.modules if "numba_bootstrap" in name]))
+"""
+    loaded = set(request.getfixturevalue(python).booted(program, **gpu()).value)
+    assert "library_search" in loaded
+    assert not loaded & {others, "ansi_paths", "verdict", "causes", "driver_faults", "installers"}

@@ -9,6 +9,7 @@ import os
 import sys
 
 from ..._core.host import Host, boolean
+from ..._core.listings import listdir
 from . import traits
 from .traits import Release
 
@@ -48,6 +49,6 @@ def _has_module(host: Host, package: str, name: str) -> bool:
     folders = (os.path.join(entry, *package.split("/")) for entry in host.path)
     return any(
         file.startswith(name + ".") and file.endswith((".py", ".pyd", ".so"))
-        for folder in filter(os.path.isdir, folders)
-        for file in os.listdir(folder)
+        for folder in folders
+        for file in listdir(folder)
     )

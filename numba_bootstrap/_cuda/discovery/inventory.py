@@ -34,9 +34,11 @@ class Inventory(NamedTuple):
     asked: Mapping[Version, Release] = {}  # releases that our tables lack
 
 
-def discover(host: Host, target: Target, driver: Driver) -> Inventory:
+def discover(
+    host: Host, target: Target, driver: Driver, scanner: Scanner | None = None
+) -> Inventory:
     """Find every toolkit, and the libNVVM that may lie beside the driver."""
-    scanner = Scanner(host)
+    scanner = scanner if scanner and scanner.is_current else Scanner(host)
     pieces, findings = from_settings(host, scanner)
     for folder in host.path:
         pieces += _wheels(scanner, os.path.join(folder, "nvidia"), Origin.PIP)
@@ -193,7 +195,7 @@ def _wheels(scanner: Scanner, nvidia: str, origin: str, only: str = "") -> list[
     """NVIDIA's wheels in one `nvidia` folder: all of them, or `only` one series."""
     if os.path.basename(nvidia) != "nvidia" or not os.path.isdir(nvidia):
         return []
-    installed = packages.in_folder(os.path.dirname(nvidia))
+    installed = packages.in_folder(os.path.dirname(nvidia), ("nvidia",))
     versions = {name: package.version for name, package in installed.items()}
     pieces = [] if only else scanner.scan(nvidia, layouts.WHEELS_12, origin, versions)
     for root in [only] if only else files.expand(nvidia, "cu*"):

@@ -57,7 +57,8 @@ class Target(NamedTuple):
 def read(host: Host, folder: str, name: str) -> Target:
     """Describe the target whose `cudadrv` lies in this folder."""
     release = Release.installed(host, name, folder)
-    installed = {key: package.version for key, package in packages.installed(host).items()}
+    found = packages.installed(host, ("numba", "cuda", "pynvjitlink"))
+    installed = {key: package.version for key, package in found.items()}
     if release.has(traits.USES_PATHFINDER) is not False:
         search = Search.PATHFINDER
     else:

@@ -6,10 +6,11 @@ import os
 import re
 from bisect import bisect_left
 from functools import lru_cache
-from typing import Mapping
+from typing import BinaryIO, Mapping
 
 from ..._core import binaries, files, log
 from ..._core.host import Host
+from ..._core.listings import listdir
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, dotted, numbers
 from ..releases import Release, is_listed
@@ -25,6 +26,7 @@ _SHIPPED_WITH = {
 }
 _FILE_STARTS = tuple(n.partition("*")[0] for f in FILES.values() for n in (*f.linux, *f.windows))
 _RELEASE_MARK = b"Cuda compilation tools, release "
+_EARLY_BYTES = 1 << 16
 
 
 class Piece(NamedTuple):
@@ -60,9 +62,14 @@ class Scanner:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._listings: dict[str, list[str]] = {}
         self._scanned: dict[tuple[str, object, bool], list[Piece]] = {}
         self._folders: dict[tuple[str, str], list[str]] = {}
+        self._modified: dict[str, int | None] = {}
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the folders that it has read are still as they were."""
+        return all(files.modified(folder) == when for folder, when in self._modified.items())
 
     def scan(
         self, root: str, layout: Layout, origin: str, packages: Mapping[str, str] | None = None
@@ -84,7 +91,7 @@ class Scanner:
         places, holders = [""], []
         for place in places:  # which grows, up to its bound
             folder = os.path.join(root, place)
-            names = self._listings[folder] = files.listdir(folder)
+            names = listdir(folder)
             if any(name.startswith(_FILE_STARTS) for name in names):
                 holders.append(place)
             if place.count("/") < SEARCH_DEPTH:
@@ -94,6 +101,7 @@ class Scanner:
         return self.scan(root, Layout(libraries=tuple(holders)), origin) if holders else []
 
     def _read(self, root: str, layout: Layout, packages: Mapping[str, str] | None) -> list[Piece]:
+        self._modified[root] = files.modified(root)
         found = [(kind, *file) for kind in FILES for file in self._find(root, layout, kind)]
         paths = {kind: path for kind, path, defect in reversed(found) if not defect}
         versions: dict[str, Version] = {}
@@ -124,10 +132,11 @@ class Scanner:
             if (root, place) not in self._folders:
                 pattern = place.format(machine=self._host.machine)
                 self._folders[root, place] = files.expand(root, pattern)
+                self._modified.update((f, files.modified(f)) for f in self._folders[root, place])
             for folder in self._folders[root, place]:
-                usable: dict[str, str] = {}
+                usable: dict[object, str] = {}
                 for path in (p for pattern in patterns for p in self._match(folder, pattern)):
-                    real = files.followed(path)
+                    real = files.identity(path)
                     defect = (
                         "" if real in usable else binaries.defect(self._host, path, spec.library)
                     )
@@ -145,9 +154,7 @@ class Scanner:
         if not star:
             path = os.path.join(folder, pattern)
             return [path] if os.path.lexists(path) else []
-        if folder not in self._listings:
-            self._listings[folder] = files.listdir(folder)
-        names = self._listings[folder]
+        names = listdir(folder)
         near = names[bisect_left(names, start) : bisect_left(names, start + ":")]  # digits follow
         matches = [name for name in near if name[len(start) :][:1].isdigit() and name.endswith(end)]
         matches.sort(key=lambda name: numbers(name[len(start) :]), reverse=True)
@@ -204,16 +211,24 @@ def _version_in_file(path: str) -> Version:
 
 @lru_cache(maxsize=None)
 def _search_version(path: str, *state: object) -> Version:
-    """The release that libNVVM writes into its PTX. It lies in the last fifth of the file."""
-    import mmap
-
+    """The release that libNVVM writes into its PTX. It lies early among the constants."""
     try:
-        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            start = data.rfind(_RELEASE_MARK)
-            text = data[start : start + 48].decode("latin-1") if start >= 0 else ""
+        with open(path, "rb") as file:
+            constants = binaries.constants(file)
+            file.seek(constants)
+            text = file.read(_EARLY_BYTES).partition(_RELEASE_MARK)[2] if constants else b""
+            text = text if len(text) >= 16 else _after_last_mark(file)
+            return numbers(text[:16].decode("latin-1"))[:2]
     except (OSError, ValueError):
         return ()
-    return numbers(text)[:2]
+
+
+def _after_last_mark(file: BinaryIO) -> bytes:
+    import mmap
+
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start = data.rfind(_RELEASE_MARK)
+        return data[start : start + 48].partition(_RELEASE_MARK)[2] if start >= 0 else b""
 
 
 def ask(host: Host, nvvm: str) -> Release:

@@ -12,6 +12,7 @@ from __future__ import annotations
 import os
 
 from ..._core.host import Host
+from ..._core.listings import listdir
 
 BUILT_IN, NUMBA_CUDA, MLIR = "built-in", "numba-cuda", "numba-cuda-mlir"
 DISTRIBUTIONS = {BUILT_IN: "numba", NUMBA_CUDA: NUMBA_CUDA, MLIR: MLIR}
@@ -76,8 +77,9 @@ class Release:
         """The copy in this folder, with the version of the first record on Python's path."""
         start = DISTRIBUTIONS[name].replace("-", "_") + "-"
         for place in host.path:
-            records = (n for n in _listdir(place) if n.endswith((".dist-info", ".egg-info")))
-            versions = [n.rpartition(".")[0].split("-")[1] for n in records if n.startswith(start)]
+            names = [name for name in listdir(place) if name.startswith(start)]
+            records = [name for name in names if name.endswith((".dist-info", ".egg-info"))]
+            versions = [record.rpartition(".")[0].split("-")[1] for record in records]
             if versions:
                 return cls(name, max(versions, key=_numbers), folder)
         return cls(name, "", folder)
@@ -100,7 +102,7 @@ class Release:
         """The target's main modules, without the spaces and brackets that a formatter moves."""
         if self._source is None:
             folders = [os.path.join(self.folder, name) for name in _FOLDERS if self.folder]
-            files = (os.path.join(f, n) for f in folders for n in _listdir(f) if n.endswith(".py"))
+            files = (os.path.join(f, n) for f in folders for n in listdir(f) if n.endswith(".py"))
             self._source = (
                 b"".join(map(_read, files)).translate(None, b" \r\n\\(").decode("latin-1")
             )
@@ -111,13 +113,6 @@ def _numbers(version: str) -> tuple[int, ...]:
     """The first three, of a pre-release too: (0, 63, 0) for "0.63.0b1"."""
     end = len(version) - len(version.lstrip("0123456789."))
     return (*map(int, filter(None, version[:end].split("."))), 0, 0, 0)[:3]
-
-
-def _listdir(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except (OSError, ValueError):
-        return []
 
 
 def _read(path: str) -> bytes:

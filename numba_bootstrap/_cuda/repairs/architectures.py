@@ -15,7 +15,6 @@ from ..._runtime.repair import Repair
 from ..attachment import Cuda, has, planned
 from ..discovery import traits
 from ..discovery.kinds import Kind
-from ..plan.verdict import refused_architecture
 from ..releases import Release
 
 DEFAULT_DROPPED = Fault("architectures", fixed_by=FixedBy.IMPORT,
@@ -73,6 +72,8 @@ def _refuse_unknown(cuda: Cuda, original: Original, cc: Any) -> Any:
     compiled, decision = original(), cuda.decision()
     is_users = not cuda.owns(caller()) and isinstance(cc, tuple)
     if is_users and decision and cc[:2] in cuda.unlisted:
+        from ..plan.verdict import refused_architecture
+
         finding = refused_architecture(decision.facts, decision.plan, cc[:2])
         raise Instead(cuda.errors.NvvmSupportError(str(finding)))
     return compiled

@@ -6,14 +6,13 @@ why, the failure is raised again with the cause and the fix. None of this is on 
 
 from __future__ import annotations
 
-import sys
 from importlib import import_module
 from traceback import walk_stack
 from typing import Any, NoReturn
 
 from ..._core.errors import reworded
 from ..._core.faults import WORKAROUND
-from ..._core.findings import Fault, Finding, FixedBy, Level
+from ..._core.findings import Fault, FixedBy, Level
 from ..._core.host import Host
 from ..._runtime.calls import Instead, Original, caller
 from ..._runtime.repair import Repair
@@ -21,11 +20,7 @@ from ..attachment import Cuda, has, is_mlir, planned
 from ..discovery import driver as discovery
 from ..discovery import gpus, traits
 from ..discovery.kinds import Kind
-from ..plan import clues, driver_faults, faults
-from ..plan.verdict import outgrown, refused_architecture
-from .library_search import NOT_FOUND
-from .ptx_version import LTO_REFUSED, PTX_TOO_NEW
-from .runtime_version import NO_RUNTIME
+from ..plan import faults
 
 UNEXPLAINED = Fault("explanations", fixed_by=FixedBy.IMPORT,
     cause="Numba's error names a symptom, and not its cause.",
@@ -40,18 +35,6 @@ IMPORTING = Repair(UNEXPLAINED)
 AVAILABILITY = Repair(UNEXPLAINED, where=planned())
 STARTING = Repair(UNEXPLAINED)
 REPAIRS = (LOADING, COMPILING, TYPING, IMPORTING, AVAILABILITY, STARTING)
-
-# Where the user's code is compiled and loaded, a fault explains only errors it is known by.
-_KNOWN_BY = {
-    faults.LIBNVVM_MISSING: (NOT_FOUND, NO_RUNTIME),
-    faults.LIBDEVICE_MISSING: (NOT_FOUND,),
-    faults.PARTIAL_TOOLKIT: (NOT_FOUND, faults.PARTIAL_TOOLKIT),
-    faults.LIBNVVM_UNFIT: (faults.LIBNVVM_UNFIT, NO_RUNTIME, PTX_TOO_NEW, LTO_REFUSED),
-    faults.LIBNVVM_REFUSED: (PTX_TOO_NEW, LTO_REFUSED),
-    faults.NVJITLINK_TOO_NEW: (faults.NVJITLINK_TOO_NEW, faults.LIBNVVM_UNFIT),
-    WORKAROUND: (PTX_TOO_NEW, LTO_REFUSED),
-}
-_MISFITS = (faults.LIBNVVM_UNFIT, faults.LIBNVVM_REFUSED, faults.NVJITLINK_TOO_NEW)
 
 
 def _raise(cuda: Cuda, error: Exception, text: str, also: type[Exception] = Exception) -> NoReturn:
@@ -92,26 +75,13 @@ def _explain_compiling(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except Exception as error:
-        finding = _cause_of(cuda, error) if _is_news(cuda, error) else None
+        from . import causes
+
+        finding = causes.of_compiling(cuda, error) if _is_news(cuda, error) else None
         if finding is None:
             raise
         cuda.look_again()
         _raise(cuda, error, str(finding), cuda.errors.NvvmSupportError)
-
-
-def _cause_of(cuda: Cuda, error: Exception) -> Finding | None:
-    decision, text = cuda.informed(), f"{type(error).__name__}: {error}"
-    if decision is None:
-        return None
-    for finding in decision.findings:
-        kinds = [
-            kind for fault, known in _KNOWN_BY.items() if finding.is_a(fault) for kind in known
-        ]
-        if finding.level != Level.NOTE and any(kind.search(text) for kind in kinds):
-            return finding
-    asked = clues.architecture(text) if faults.LIBNVVM_UNFIT.search(text) else ()
-    asked = getattr(cuda.config, "FORCE_CUDA_CC", None) or asked  # then nothing else compiles
-    return refused_architecture(decision.facts, decision.plan, asked[:2]) if asked else None
 
 
 @TYPING.wraps(".compiler", "compile_cuda")
@@ -123,8 +93,10 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
         # While it types the calling kernel, Numba would swallow a warning.
         if any(frame.f_code is _explain_drift.__code__ for frame, _ in walk_stack(caller())):
             raise
+        from . import causes
+
         drifted = isinstance(error, (AttributeError, ImportError)) and cuda.is_outgrown
-        finding = _cause_of_import(cuda, error) if _is_news(cuda, error) and drifted else None
+        finding = causes.of_importing(cuda, error) if _is_news(cuda, error) and drifted else None
         if finding is None:
             raise
         _raise(cuda, error, str(finding))
@@ -132,20 +104,12 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
 
 @IMPORTING.if_failed(".")
 def _explain_import(cuda: Cuda, error: Exception) -> None:
+    from . import causes
+
     cuda.blame(error)
-    finding = _cause_of_import(cuda, error)
+    finding = causes.of_importing(cuda, error)
     if finding:
         _raise(cuda, error, str(finding), ImportError)
-
-
-def _cause_of_import(cuda: Cuda, error: Exception) -> Finding | None:
-    from ..._core import shadows
-    from ..._core.installers import with_command
-
-    # Unlike the host's path, this has the current directory.
-    path = [cuda.host.absolute(entry) for entry in sys.path if isinstance(entry, str)]
-    finding = next(shadows.find(path), None) or outgrown(cuda.target, str(error))
-    return with_command(cuda.host, finding) if finding else None
 
 
 @AVAILABILITY.wraps(".device_init", "is_available")
@@ -166,7 +130,8 @@ def _is_available(cuda: Cuda, original: Original) -> Any:
         return False
     decision = cuda.informed(with_nvml=False)
     fault = decision.fault if decision else None
-    return False if fault and fault.is_a(*_MISFITS) else available
+    misfits = (faults.LIBNVVM_UNFIT, faults.LIBNVVM_REFUSED, faults.NVJITLINK_TOO_NEW)
+    return False if fault and fault.is_a(*misfits) else available
 
 
 @STARTING.wraps(".cudadrv.driver", "Driver.ensure_initialized")
@@ -176,6 +141,8 @@ def _explain_start(cuda: Cuda, original: Original, self: Any) -> Any:
     except cuda.errors.CudaSupportError as error:
         if type(error.__context__).__name__ != "CudaAPIError":  # it may be the caller's own
             raise
+        from ..plan import driver_faults
+
         cause = driver_faults.failed_init(gpus.machine(Host.current()), int(error.__context__.code))
         vars(self)["initialization_error"] += f"\n{cause}"
         _raise(cuda, error, f"Error at driver init: {self.initialization_error}")
@@ -186,13 +153,19 @@ def _explain_fork(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except cuda.errors.CudaDriverError as error:
+        from ..plan import driver_faults
+
         _raise(cuda, error, f"{error}\n  Fix:    {driver_faults.FORKED.fix}")
 
 
 @STARTING.when_ready
 def _explain_absence(cuda: Cuda) -> None:
     driver = cuda.loaded(".cudadrv.driver").driver
-    message = vars(driver)["initialization_error"] or ""
+    message = vars(driver)["initialization_error"]
+    if not message:
+        return
+    from ..plan import driver_faults
+
     if driver_faults.DRIVER_MISSING.search(message) and cuda.host.get(discovery.SETTING) != "0":
         cause = driver_faults.missing_driver(gpus.machine(cuda.host), cuda.driver)
         message = f"{message.strip().splitlines()[0]}\n{cause}"
