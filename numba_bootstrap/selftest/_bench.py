@@ -9,6 +9,7 @@ from typing import Any, Sequence
 from .._core.child import emit
 from . import _cublas, _driver, _gemm
 from ._compare import agree
+from ._environment import capability
 from ._kernels import Launch
 from ._kernels.target import cuda
 from ._stages import GEMMS, TENSOR_GEMMS
@@ -30,7 +31,7 @@ def measure(
             "is free. Choose a smaller --size."
         )
     seconds = float(sustained)
-    skipped = {gemm: _gemm.obstacle(gemm, _gemm.capability(), (m, n, k)) for gemm in gemms}
+    skipped = {gemm: _gemm.obstacle(gemm, capability(), (m, n, k)) for gemm in gemms}
     if seconds and any(not skipped[gemm] for gemm in gemms if gemm in TENSOR_GEMMS):
         plain = (gemm for gemm in gemms if gemm not in TENSOR_GEMMS)
         skipped.update(dict.fromkeys(plain, "it is too light a load for --sustained"))

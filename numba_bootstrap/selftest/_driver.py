@@ -14,12 +14,13 @@ from .._cuda import nvjitlink
 from .._cuda.discovery.kinds import Kind
 from .._cuda.repairs import ptx_version
 from ._compile import tensor_ptx
-from ._environment import decision
+from ._environment import capability, decision
 from ._kernels import Array, Kernel, Launch
 from ._kernels.target import cuda
 
 _MAX_DYNAMIC_SHARED_BYTES = 8
 _CLUSTER_SHAPE, _MAY_START_EARLY = 4, 6  # attributes of a launch
+_ATTRIBUTE = struct.Struct("I4x3I52x")
 
 
 def pointer(array: Array) -> int:
@@ -62,35 +63,56 @@ def image(kernel: Kernel, capability: tuple[int, ...]) -> bytes:
 def _function(kernel: Kernel, device: int) -> ctypes.c_void_p:
     module, function = ctypes.c_void_p(), ctypes.c_void_p()
     (name,) = re.findall(r"\.entry (\S+?)\s*\(", tensor_ptx(kernel))
-    capability = tuple(cuda.get_current_device().compute_capability[:2])
-    call("cuModuleLoadDataEx", ctypes.byref(module), image(kernel, capability), 0, None, None)
+    call("cuModuleLoadDataEx", ctypes.byref(module), image(kernel, capability()), 0, None, None)
     call("cuModuleGetFunction", ctypes.byref(function), module, name.encode())
     call("cuFuncSetAttribute", function, _MAX_DYNAMIC_SHARED_BYTES, kernel.shared_bytes)
     return function
 
 
 def launcher(
-    kernel: Kernel, blocks: int, args: Sequence[int], stream: Any, early: bool = False
+    kernel: Kernel,
+    blocks: int,
+    args: Sequence[int],
+    stream: Any,
+    cluster: int = 1,
+    early: bool = False,
 ) -> Launch:
     """A function that launches the kernel. An `early` one waits for its predecessor by itself."""
     function = _function(kernel, int(cuda.get_current_device().id))
     values = [ctypes.c_int64(value) for value in args]
     pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
     shape = (blocks, 1, 1, kernel.threads, 1, 1, kernel.shared_bytes)
-    attributes = struct.pack("I4x3I52x", _CLUSTER_SHAPE, kernel.cluster, 1, 1)
-    if early and decision().facts.driver.cuda >= (12, 3):  # before, a graph could not hold it
-        attributes += struct.pack("I4xI60x", _MAY_START_EARLY, 1)
-    buffer = ctypes.create_string_buffer(attributes)
+    attributes = _attributes(cluster, early)
 
-    def launch(keep: object = (values, buffer)) -> None:
+    def launch(keep: object = values) -> None:
         if kernel.architecture < (9, 0):
             call("cuLaunchKernel", function, *shape, handle(stream), pointers, None)
         else:
-            places = (handle(stream).value or 0, ctypes.addressof(buffer), len(attributes) // 72)
-            config = struct.pack("7IPPI4x", *shape, *places)
-            call("cuLaunchKernelEx", config, function, pointers, None)
+            call("cuLaunchKernelEx", _config(shape, stream, attributes), function, pointers, None)
 
     return launch
+
+
+def clusters_at_once(kernel: Kernel, cluster: int) -> int:
+    """How many clusters of this size the GPU can run."""
+    function, count = _function(kernel, int(cuda.get_current_device().id)), ctypes.c_int()
+    attributes = _attributes(cluster)
+    config = _config((cluster, 1, 1, kernel.threads, 1, 1, kernel.shared_bytes), 0, attributes)
+    call("cuOccupancyMaxActiveClusters", ctypes.byref(count), function, config)
+    return count.value
+
+
+def _attributes(cluster: int, early: bool = False) -> Any:
+    packed = _ATTRIBUTE.pack(_CLUSTER_SHAPE, cluster, 1, 1)
+    if early and decision().facts.driver.cuda >= (12, 3):  # before, a graph could not hold it
+        packed += _ATTRIBUTE.pack(_MAY_START_EARLY, 1, 0, 0)
+    return ctypes.create_string_buffer(packed)
+
+
+def _config(shape: Sequence[int], stream: Any, attributes: Any) -> bytes:
+    """It points to the attributes, which the caller must keep."""
+    places = (handle(stream).value or 0, ctypes.addressof(attributes))
+    return struct.pack("7IPPI4x", *shape, *places, len(attributes) // _ATTRIBUTE.size)
 
 
 def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> Array:

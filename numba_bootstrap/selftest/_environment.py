@@ -8,7 +8,7 @@ from typing import Any
 from .. import _cuda
 from .._core.findings import Level
 from .._core.host import Host
-from .._core.versions import dotted
+from .._core.versions import Version, dotted
 from .._cuda.attachment import Cuda, Decision
 from .._cuda.plan.driver_faults import NO_DEVICE
 from .._doctor import status
@@ -49,6 +49,13 @@ def decision() -> Decision:
     return found
 
 
+def capability(device: Any = None) -> Version:
+    """A GPU's compute capability; by default, the current one's."""
+    from ._kernels.target import cuda
+
+    return tuple((device or cuda.get_current_device()).compute_capability[:2])
+
+
 def _name(device: Any) -> str:
     return str(device.name.decode() if isinstance(device.name, bytes) else device.name)
 
@@ -75,4 +82,4 @@ def start_driver(name: str, where: str) -> str:
         if answers or report["gpus"] or _cuda.has_device(Host.current()):
             raise
         raise Skip("this machine has no NVIDIA GPU") from None
-    return f"{_name(device)}, compute capability {dotted(device.compute_capability[:2])}"
+    return f"{_name(device)}, compute capability {dotted(capability(device))}"

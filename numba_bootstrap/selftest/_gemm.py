@@ -9,9 +9,10 @@ import numpy as np
 from .._core.versions import Version, dotted
 from .._cuda.discovery.kinds import Kind
 from ._compare import agree
-from ._environment import decision
+from ._environment import capability, decision
 from ._kernels import Array, Kernel, Launch, naive, tiled
 from ._kernels.target import cuda
+from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS
 from ._stages import COMPILER, GEMMS, GPU, Skip
 
 Size = Tuple[int, int, int]
@@ -36,24 +37,18 @@ NEEDS = {
     "tiled GEMM": Gemm((), (1, 1, 1), _RAGGED),
     "Turing GEMM": Gemm((7, 5), (128, 128, 64), _EVEN),
     "mma.sync GEMM": Gemm((8, 0), (128, 128, 64), _EVEN),
-    # One for each tile. The last has more tiles than an H100 has blocks, and ragged edges.
-    "wgmma GEMM": Gemm(HOPPER, (1, 8, 8), ((100, 264, 40), (1200, 1024, 640), (2400, 2056, 136))),
+    "wgmma GEMM": Gemm(HOPPER, (1, 8, 8), tuple(CHECKED_WAYS)),
 }
 _PLAIN = {"naive GEMM": naive.gemm_naive, "tiled GEMM": tiled.gemm_tiled}
 
 
-def tensor_kernels(name: str) -> list[Kernel]:
-    """A tensor-core kernel's kernels. Their instructions are not made until they are needed."""
+def tensor_kernel(name: str) -> Kernel:
+    """The one that the self-test checks. Its instructions are not made until they are needed."""
     from ._kernels import mma, turing, wgmma
 
     if name == "wgmma GEMM":
-        return [wgmma.kernel(tile) for tile in wgmma.TILES]
-    return [turing.KERNEL if name == "Turing GEMM" else mma.KERNEL]
-
-
-def capability() -> Version:
-    """The current GPU's."""
-    return tuple(cuda.get_current_device().compute_capability[:2])
+        return wgmma.kernel(CHECKED_TILE)
+    return turing.KERNEL if name == "Turing GEMM" else mma.KERNEL
 
 
 def obstacle(name: str, has: Version, size: Size | None = None) -> str:
@@ -86,50 +81,28 @@ def reference(a: Any, b: Any) -> Any:
     return a.astype(np.float32) @ b.astype(np.float32).T
 
 
-def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0) -> Launch:
-    """A function that launches this kernel on these device arrays."""
+def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0, tuned: bool = True) -> Launch:
+    """A function that launches this kernel on these device arrays. Tuning may compile another."""
     (m, k), n = a.shape, b.shape[0]
     if name in _PLAIN:
         side = naive.SIDE
         return lambda: _PLAIN[name][(-(-n // side), -(-m // side)), (side, side), stream](a, b, c)
-    from . import _driver
+    from . import _driver, _hopper
 
     if name == "wgmma GEMM":
-        return _prepare_hopper(a, b, c, stream)
+        schedule = _hopper.fastest((m, n, k)) if tuned else _hopper.checked((m, n, k))
+        return _hopper.prepare(schedule, a, b, c, stream)
     args = [*map(_driver.pointer, (a, b, c)), m, n, k]
-    return _driver.launcher(tensor_kernels(name)[0], (m // 128) * (n // 128), args, stream)
-
-
-def _prepare_hopper(a: Array, b: Array, c: Array, stream: Any) -> Launch:
-    """The copy engine handles ragged edges."""
-    from . import _driver
-    from ._kernels import wgmma
-
-    (m, k), n = a.shape, b.shape[0]
-    multiprocessors = cuda.get_current_device().MULTIPROCESSOR_COUNT
-    tile = wgmma.tile_for(m, n, multiprocessors)
-    kernel = wgmma.kernel(tile)
-    maps = _driver.tensor_maps(
-        [(a, tile.height // tile.across), (b, tile.width // tile.down), (c, 16)]
-    )
-    rows, columns = -(-m // (tile.height * tile.down)), -(-n // (tile.width * tile.across))
-    rounds = -(-rows * columns // (multiprocessors // kernel.cluster))
-    clusters = -(-rows * columns // rounds)  # as few as finish in that many rounds
-    table = cuda.to_device(np.array(wgmma.corners(tile, m, n, clusters), np.int32))
-    args = [_driver.pointer(maps), _driver.pointer(table), -(-k // wgmma.DEPTH)]
-    # An early start hides a short kernel's launch; over several rounds it costs more than it saves.
-    launch = _driver.launcher(kernel, clusters * kernel.cluster, args, stream, early=rounds == 1)
-    return lambda keep=(maps, table): launch()  # type: ignore[misc]  # which keeps them alive
+    return _driver.launcher(tensor_kernel(name), (m // 128) * (n // 128), args, stream)
 
 
 def warm_up(name: str) -> None:
     """Before this process has the GPU: compile a tensor-core kernel for the first one."""
-    has = tuple(cuda.gpus[0].compute_capability[:2])
+    has = capability(cuda.gpus[0])
     if name not in _PLAIN and not obstacle(name, has):
         from . import _driver
 
-        for kernel in tensor_kernels(name):
-            _driver.image(kernel, has)
+        _driver.image(tensor_kernel(name), has)
 
 
 def _compile(name: str) -> str:
@@ -141,7 +114,7 @@ def _compile(name: str) -> str:
     able = [gpu for gpu in listed if not obstacle(name, gpu.capability)]
     if not able:
         raise Skip(obstacle(name, listed[0].capability))
-    return "; ".join(summary(tensor_ptx(tensor_kernels(name)[0]), gpu) for gpu in able)
+    return "; ".join(summary(tensor_ptx(tensor_kernel(name)), gpu) for gpu in able)
 
 
 def check(name: str, where: str) -> str:
@@ -153,10 +126,10 @@ def check(name: str, where: str) -> str:
     sizes = NEEDS[name].sizes if where == GPU else ((18, 9, 20),)
     for size in sizes:
         a, b, c = matrices(size)
-        arrays = [cuda.to_device(matrix) for matrix in (a, b, c)]
-        launch = prepare(name, *arrays)
+        a_there, b_there, c_there = map(cuda.to_device, (a, b, c))
+        launch = prepare(name, a_there, b_there, c_there, tuned=False)
         launch()
-        verdict = agree(arrays[2].copy_to_host(), reference(a, b), TOLERANCE)
+        verdict = agree(c_there.copy_to_host(), reference(a, b), TOLERANCE)
     return f"{', '.join('x'.join(map(str, size)) for size in sizes)}: {verdict}"
 
 

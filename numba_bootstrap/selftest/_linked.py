@@ -14,7 +14,7 @@ from .._cuda.discovery.kinds import Kind
 from . import _kernels
 from ._compare import agree
 from ._compile import to_ptx
-from ._environment import decision
+from ._environment import capability, decision
 from ._kernels import Array
 from ._stages import COMPILER, GPU, Skip
 from ._torch import cuda_torch
@@ -70,8 +70,8 @@ def numbast(name: str, where: str) -> str:
     if getattr(cuda, "implementation", "") != "NVIDIA":
         raise Skip("Numbast needs numba-cuda, and this is the built-in target")
     nvrtc = _nvrtc()
-    capability = cuda.get_current_device().compute_capability if where == GPU else (8, 0)
-    shims, fixed16, twice = _bind(os.path.join(_FOLDER, "fixed16.cuh"), capability)
+    gpu = capability() if where == GPU else (8, 0)
+    shims, fixed16, twice = _bind(os.path.join(_FOLDER, "fixed16.cuh"), gpu)
 
     def kernel(x: Array, out: Array) -> None:
         i = cuda.grid(1)

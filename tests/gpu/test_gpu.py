@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from numba_bootstrap.selftest._kernels.tiles import TILES
+
 from ..support import cache
 from ..support.machine import IMPORT
 from ..support.programs import LEND_ROW_STACK
@@ -145,14 +147,15 @@ print(json.dumps(sorted(files)))
 @pytest.mark.parametrize(
     "gemm, right, wrong",
     [
-        ("turing", "b_place ^ 32", "b_place ^ 64"),
-        ("mma", "b_place ^ 64", "b_place ^ 32"),
-        ("wgmma", "64 * piece", "32 * piece"),
+        ("turing", "b_place ^ SQUARE_BYTES", "b_place ^ 2 * SQUARE_BYTES"),
+        ("mma", "b_place ^ 2 * SQUARE_BYTES", "b_place ^ SQUARE_BYTES"),
+        ("wgmma", "piece * PIECE)", "piece * PIECE // 2)"),
     ],
 )
 def test_a_planted_error_fails_a_tensor_core_kernel(gemm, right, wrong, tmp_path):
     shutil.copytree(cache.REPO / "numba_bootstrap", tmp_path / "numba_bootstrap")
     file = tmp_path / f"numba_bootstrap/selftest/_kernels/{gemm}.py"
+    assert right in file.read_text()
     file.write_text(file.read_text().replace(right, wrong))
     result = targets.run(
         "numba-cuda", "-m", "numba_bootstrap.selftest", "--json", wrapper=["env", "-C", tmp_path]
@@ -177,6 +180,18 @@ def test_the_kernels_are_clean_under_compute_sanitizer(target, check):
     )
     assert result.returncode == 0, result.output[-3000:]
     assert result.stdout.count('"passed"') >= 4 and '"failed"' not in result.stdout
+
+
+@pytest.mark.parametrize("first", range(0, len(TILES), 3))
+def test_every_wgmma_variant_is_right_and_clean(first, tmp_path):
+    program = ["tests/gpu/programs/wgmma_variants.py", tmp_path, *range(len(TILES))[first:][:3]]
+    for check in ("", "memcheck", "racecheck"):
+        sanitizer = [cache.tool("compute-sanitizer"), "--tool", check, "--error-exitcode", "9"]
+        checked = targets.run("numba-cuda", *program, wrapper=sanitizer if check else ())
+        if "needs Hopper" in checked.stderr:
+            pytest.skip(checked.stderr)
+        assert checked.returncode == 0, checked.output[-3000:]
+        assert checked.stdout.count("largest error") == 16 * len(program[2:])
 
 
 def test_bench_measures_each_kernel_beside_cublas():

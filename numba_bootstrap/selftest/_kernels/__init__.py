@@ -1,8 +1,8 @@
 """The self-test's kernels. They are private: read them to learn, but do not import them.
 
 Every GEMM computes C = A @ B.T, as a linear layer does: A is M by K and B is N by K, in float16,
-with sums in float32. Each module is one kernel. From the plainest to the fastest, they are
-naive, tiled, turing, mma, wgmma.
+with sums in float32. From the plainest to the fastest, the kernels are naive, tiled, turing, mma
+and wgmma. The last comes in many `tiles`, and `cost` chooses its `schedule`.
 """
 
 from __future__ import annotations
@@ -20,4 +20,3 @@ class Kernel(NamedTuple):
     architecture: tuple[Any, ...]
     threads: int
     shared_bytes: int
-    cluster: int = 1  # blocks that run together

@@ -1,7 +1,7 @@
 """The PTX instructions that Numba has no word for.
 
 A tensor core's operands must stay in registers, so they have names in PTX, which a kernel declares
-at its top: the `sum`s, the `half`s that they are rounded to, and fragments of A and B. A function
+at its top: the `sum`s, and fragments of A and B. A function
 here that takes a size returns the instruction for that size. Shared addresses have 32 bits.
 """
 
@@ -9,7 +9,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from .layout import DEPTH, QUARTER, ROW_BYTES, SQUARE, SQUARE_BYTES, WORD_BYTES
 from .target import instruction
+from .tiles import GROUP_THREADS, PIECE
 
 
 def _registers(name: str, first: int, count: int) -> str:
@@ -22,8 +24,7 @@ def _once(statement: str) -> str:
 
 
 declare_registers = instruction(
-    ".reg .f32 sum<128>; .reg .b32 half<64>, next<32>;"
-    ".reg .b32 even_a<16>, even_b<16>, odd_a<16>, odd_b<16>;"
+    ".reg .f32 sum<128>; .reg .b32 next<32>;.reg .b32 even_a<16>, even_b<16>, odd_a<16>, odd_b<16>;"
 )
 # Where the block's shared memory starts.
 shared_memory = instruction("mov.u32 $0, shared_memory;", gives=True)
@@ -46,7 +47,10 @@ def load_fragments(name: str, rows: int) -> Any:
     """Load this many rows of 16 halves from 128-byte rows. Each lane names one of the first 16."""
     load = "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {}, [$0+{}];"
     return instruction(
-        "".join(load.format(_registers(name, 4 * i, 4), i * 16 * 128) for i in range(rows // 16)),
+        "".join(
+            load.format(_registers(name, 4 * i, 4), i * SQUARE * ROW_BYTES)
+            for i in range(rows // SQUARE)
+        ),
         "r",
     )
 
@@ -109,7 +113,23 @@ wait_for_all_copies = instruction("cp.async.wait_all;")
 # The next kernel may set itself up while this one runs, but must wait before it touches memory.
 let_next_kernel_start = instruction("griddepcontrol.launch_dependents;")
 wait_for_last_kernel = instruction("griddepcontrol.wait;")
-sync_cluster = instruction("barrier.cluster.arrive; barrier.cluster.wait;")
+# Wait until every block of the cluster has set up its barriers.
+sync_cluster = instruction(
+    "fence.mbarrier_init.release.cluster; bar.sync 0;"
+    "barrier.cluster.arrive.relaxed; barrier.cluster.wait;"
+)
+# Barrier 0 is the block's, so a warpgroup takes the one after its number.
+sync_group = instruction("{ .reg .b32 ours; add.u32 ours, $0, 1; bar.sync ours, 128; }", "r")
+# A warpgroup's first member counts it in. All learn whether the counter had reached the limit,
+# and has gone back to 0. If so, they see what the groups before them wrote.
+is_last_group = instruction(
+    "{ .reg .pred first, last; .reg .b32 ours, count; add.u32 ours, $1, 1; bar.sync ours, 128;"
+    "setp.eq.u32 first, $2, 0; mov.u32 count, -1;"
+    "@first atom.acq_rel.gpu.global.inc.u32 count, [$3], $4; setp.eq.u32 last, count, $4;"
+    "bar.red.popc.u32 $0, ours, 128, last; }",
+    "rrlr",
+    gives=True,
+)
 # Make this thread's writes to shared memory visible to the copy engine (TMA).
 publish = instruction("fence.proxy.async.shared::cta;")
 prefetch_map = instruction("prefetch.tensormap [$0];", "l")
@@ -131,43 +151,56 @@ wait = instruction(
 )
 
 
-def load_tile(sharers: int) -> Any:
-    """Have the copy engine fetch a tile, for the blocks in a mask, and tell their barriers."""
-    load = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
-    operands = " [$0], [$1, {$2, $3}], [$4]"
-    if sharers > 1:
-        load, operands = f"{load}.multicast::cluster", f"{operands}, mask"
-    text = f"{{ .reg .b16 mask; cvt.u16.u32 mask, $5; {_once(f'{load}{operands};')} }}"
-    return instruction(text, "rlrrrr")
-
-
+_LOAD = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+# Have the copy engine fetch a tile, and tell a barrier.
+load_tile = instruction(_once(f"{_LOAD} [$0], [$1, {{$2, $3}}], [$4];"), "rlrrr")
+# The same for each block in a mask.
+load_tile_for = instruction(
+    "{ .reg .b16 mask; cvt.u16.u32 mask, $5;"
+    + _once(f"{_LOAD}.multicast::cluster [$0], [$1, {{$2, $3}}], [$4], mask;")
+    + "}",
+    "rlrrrr",
+)
 # Have the copy engine write a tile out, as a group of its own.
 store_tile = instruction(
     _once("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [$0, {$1, $2}], [$3];")
     + "cp.async.bulk.commit_group;",
     "lrrr",
 )
-# Wait until the tiles have been read from shared memory.
-wait_for_older_stores = instruction("cp.async.bulk.wait_group.read 1;")
-wait_for_all_stores = instruction("cp.async.bulk.wait_group.read 0;")
+
+
+def wait_for_stores(pending: int) -> Any:
+    """Wait until all but so many tiles have been read from shared memory."""
+    return instruction(f"cp.async.bulk.wait_group.read {pending};")
+
+
+wait_for_all_stores = wait_for_stores(0)
+
+DESCRIPTOR_UNIT, _UNIT_SHIFT, _ADDRESS_BITS, _SWIZZLE_128_BYTES = 16, 4, 14, 1 << 30
+# A place as `wgmma` takes it: within this block's shared memory, and in those units.
+descriptor_address = instruction(
+    f"bfe.u32 $0, $1, {_UNIT_SHIFT}, {_ADDRESS_BITS};", "r", gives=True
+)
 
 
 def wgmma(width: int) -> Any:
     """Start a @ b.T over a warpgroup, for swizzled tiles of 64 by 64 and `width` by 64.
 
-    Their places are in units of 16 bytes. It adds to the sums, unless the third argument is 0.
+    It takes their `descriptor_address`es, and adds to the sums, unless the third argument is 0.
     """
-    # A descriptor's upper half: 128-byte swizzle, and 1024 bytes to 8 rows.
-    layout = 1 << 30 | 1024 >> 4
+    layout = (
+        _SWIZZLE_128_BYTES | QUARTER * ROW_BYTES // DESCRIPTOR_UNIT
+    )  # a descriptor's upper half
+    onward = SQUARE_BYTES // DESCRIPTOR_UNIT
     text = "{ .reg .pred adds; .reg .b32 a, b; .reg .b64 left, right; setp.ne.u32 adds, $2, 0;"
     text += "mov.b32 a, $0; mov.b32 b, $1; wgmma.fence.sync.aligned;"
-    for k in range(4):
+    for k in range(DEPTH // SQUARE):
         text += f"mov.b64 left, {{a, {layout}}}; mov.b64 right, {{b, {layout}}};"
         text += f"wgmma.mma_async.sync.aligned.m64n{width}k16.f32.f16.f16 "
         text += (
             f"{_registers('sum', 0, width // 2)}, left, right, {1 if k else 'adds'}, 1, 1, 0, 0;"
         )
-        text += "add.u32 a, a, 2; add.u32 b, b, 2;"
+        text += f"add.u32 a, a, {onward}; add.u32 b, b, {onward};"
     return instruction(text + "wgmma.commit_group.sync.aligned; }", "rrr")
 
 
@@ -175,22 +208,41 @@ wait_for_older_wgmma = instruction("wgmma.wait_group.sync.aligned 1;")
 wait_for_all_wgmma = instruction("wgmma.wait_group.sync.aligned 0;")
 
 
-def round_sums(width: int) -> Any:
-    """Round the sums to halves, two to a register, which frees them for the next tile."""
-    pairs = range(width // 4)
+def store_halves(width: int, transposed: bool = False) -> Any:
+    """Round and store a warp's 16 rows of one piece of 64 columns, swizzled, as four squares.
+
+    Each lane names a row of the first square. The last piece ends where the tile does.
+    """
+    store = f"stmatrix.sync.aligned.m8n8.x4{'.trans' if transposed else ''}.shared.b16"
+    text = "{ .reg .pred other; .reg .b32 at, pair<4>;"
+    for piece, column in enumerate([*range(0, width - PIECE, PIECE), width - PIECE]):
+        text += f"setp.ne.u32 other, $1, {piece}; @other bra.uni AFTER{piece};"
+        for square in range(PIECE // SQUARE):
+            if transposed:
+                text += f"add.u32 at, $0, {square * SQUARE * ROW_BYTES};"
+            else:
+                text += f"xor.b32 at, $0, {square * SQUARE_BYTES};"
+            for pair in range(4):  # a thread has two sums of each quarter
+                low = (column + square * SQUARE) // 2 + 2 * pair
+                text += f"cvt.rn.f16x2.f32 pair{pair}, sum{low + 1}, sum{low};"
+            text += f"{store} [at], {_registers('pair', 0, 4)};"
+        text += f"bra.uni DONE; AFTER{piece}:"
+    return instruction(text + "DONE: }", "rr")
+
+
+_GROUP_WORDS_BYTES = GROUP_THREADS * WORD_BYTES
+
+
+def add_sums(width: int) -> Any:
+    """Add a thread's sums to those in global memory, where a warpgroup's lie side by side."""
+    add = "red.relaxed.gpu.global.add.f32 [$0+{}], sum{};"
     return instruction(
-        "".join(f"cvt.rn.f16x2.f32 half{i}, sum{2 * i + 1}, sum{2 * i};" for i in pairs)
+        "".join(add.format(_GROUP_WORDS_BYTES * i, i) for i in range(width // 2)), "l"
     )
 
 
-def store_halves(width: int) -> Any:
-    """Store one piece of 16 rows by 64 halves, swizzled. Each lane names a row of 16 columns."""
-    text = "{ .reg .pred this; .reg .b32 at;"
-    for piece in range(width // 64):
-        text += f"setp.eq.u32 this, $1, {piece};"
-        for i in range(4):
-            text += (
-                f"xor.b32 at, $0, {32 * i}; @this stmatrix.sync.aligned.m8n8.x4.shared.b16 [at], "
-            )
-            text += f"{_registers('half', 16 * piece + 4 * i, 4)};"
-    return instruction(text + "}", "rr")
+def take_sums(width: int) -> Any:
+    """Read those sums back, and leave zeros for the next launch."""
+    places = [f"[$0+{_GROUP_WORDS_BYTES * i}]" for i in range(width // 2)]
+    loads = "".join(f"ld.global.cg.f32 sum{i}, {place};" for i, place in enumerate(places))
+    return instruction(loads + "".join(f"st.global.cg.b32 {place}, 0;" for place in places), "l")

@@ -7,52 +7,78 @@ Eight warps share a 128 by 128 tile of C. Turing cannot copy straight to shared 
 from __future__ import annotations
 
 from . import Kernel, ptx
+from .layout import (
+    CHUNK_BYTES,
+    CHUNK_MASK,
+    CHUNK_SHIFT,
+    DEPTH,
+    HALF_BYTES,
+    LANE_MASK,
+    LATER_PAIR_SHIFT,
+    QUARTER,
+    QUARTER_MASK,
+    ROW_BYTES,
+    SECOND_SHIFT,
+    SQUARE,
+    SQUARE_BYTES,
+    SQUARE_MASK,
+    SUM_PAIR_MASK,
+    SUM_ROW_SHIFT,
+    WARP_SHIFT,
+    WARP_THREADS,
+)
 from .target import cuda
 
-TILE, DEPTH, THREADS = 128, 64, 256
-ROW_BYTES = 2 * DEPTH
+TILE, THREADS = 128, 256
+WARP_HEIGHT, WARP_WIDTH, WARP_ROW_SHIFT, WARP_COLUMN_MASK = 64, 32, 2, 3  # they lie two by four
+ROWS_AT_ONCE = THREADS >> CHUNK_SHIFT  # that the block moves, a chunk for each thread
 TILE_BYTES = TILE * ROW_BYTES
 
-clear_sums, store_sums = ptx.clear_sums(64), ptx.store_sums(32)
-fetch_a, fetch_b, stash = ptx.fetch(0), ptx.fetch(16), ptx.stash(32 * ROW_BYTES)
-load_a, load_b = ptx.load_fragments("even_a", 64), ptx.load_fragments("even_b", 32)
-multiply = ptx.mma("even", 32, depth=8)
+clear_sums = ptx.clear_sums(WARP_HEIGHT * WARP_WIDTH // WARP_THREADS)
+fetch_a, fetch_b, stash = ptx.fetch(0), ptx.fetch(16), ptx.stash(ROWS_AT_ONCE * ROW_BYTES)
+load_a, load_b = ptx.load_fragments("even_a", WARP_HEIGHT), ptx.load_fragments("even_b", WARP_WIDTH)
+multiply, store_sums = ptx.mma("even", WARP_WIDTH, depth=QUARTER), ptx.store_sums(WARP_WIDTH)
 
 
 def gemm_turing(a: int, b: int, c: int, m: int, n: int, k: int) -> None:
     ptx.declare_registers()
     shared, thread = ptx.shared_memory(), cuda.threadIdx.x
-    lane, warp_top, warp_left = thread & 31, (thread >> 7) * 64, (thread >> 5 & 3) * 32
+    lane, warp, pitch = thread & LANE_MASK, thread >> WARP_SHIFT, HALF_BYTES * k
+    warp_top = (warp >> WARP_ROW_SHIFT) * WARP_HEIGHT
+    warp_left = (warp & WARP_COLUMN_MASK) * WARP_WIDTH
     top, left = cuda.blockIdx.x // (n // TILE) * TILE, cuda.blockIdx.x % (n // TILE) * TILE
 
     def swizzled(row: int, chunk: int) -> int:
         """Where a row's 16-byte chunk lies, so that eight rows never meet in one bank."""
-        return row * ROW_BYTES + (chunk ^ (row & 7)) * 16
+        return row * ROW_BYTES + (chunk ^ (row & CHUNK_MASK)) * CHUNK_BYTES
 
-    # The block moves 32 rows at once, each thread 16 bytes.
-    a += (top + (thread >> 3)) * 2 * k + (thread & 7) * 16
-    b += (left + (thread >> 3)) * 2 * k + (thread & 7) * 16
-    target = shared + swizzled(thread >> 3, thread & 7)
-    a_place = swizzled(warp_top + (lane & 15), lane >> 4)
-    b_place = swizzled(warp_left + (lane >> 4) * 8 + (lane & 7), lane >> 3 & 1) + TILE_BYTES
+    our_row, our_chunk = thread >> CHUNK_SHIFT, thread & CHUNK_MASK
+    a += (top + our_row) * pitch + our_chunk * CHUNK_BYTES
+    b += (left + our_row) * pitch + our_chunk * CHUNK_BYTES
+    target = shared + swizzled(our_row, our_chunk)
+    second, later_pair = lane >> SECOND_SHIFT & 1, lane >> LATER_PAIR_SHIFT
+    a_place = swizzled(warp_top + (lane & SQUARE_MASK), later_pair)
+    b_row = warp_left + later_pair * QUARTER + (lane & QUARTER_MASK)
+    b_place = swizzled(b_row, second) + TILE_BYTES
 
     clear_sums()
-    fetch_a(a, 32 * 2 * k)
-    fetch_b(b, 32 * 2 * k)
+    fetch_a(a, ROWS_AT_ONCE * pitch)
+    fetch_b(b, ROWS_AT_ONCE * pitch)
     for done in range(DEPTH, k + 1, DEPTH):
         stash(target)
         ptx.sync_block()
         if done < k:
-            fetch_a(a + 2 * done, 32 * 2 * k)
-            fetch_b(b + 2 * done, 32 * 2 * k)
-        for quarter in range(4):
-            load_a(shared + (a_place ^ 32 * quarter))
-            load_b(shared + (b_place ^ 32 * quarter))
+            fetch_a(a + HALF_BYTES * done, ROWS_AT_ONCE * pitch)
+            fetch_b(b + HALF_BYTES * done, ROWS_AT_ONCE * pitch)
+        for square in range(DEPTH // SQUARE):
+            load_a(shared + (a_place ^ SQUARE_BYTES * square))
+            load_b(shared + (b_place ^ SQUARE_BYTES * square))
             multiply()
         ptx.sync_block()
 
-    row, column = top + warp_top + (lane >> 2), left + warp_left + (lane & 3) * 2
-    store_sums(c + 2 * (row * n + column), 8 * 2 * n)
+    row = top + warp_top + (lane >> SUM_ROW_SHIFT)
+    column = left + warp_left + (lane & SUM_PAIR_MASK) * 2
+    store_sums(c + HALF_BYTES * (row * n + column), QUARTER * HALF_BYTES * n)
 
 
 KERNEL = Kernel(gemm_turing, (7, 5), THREADS, 2 * TILE_BYTES)

@@ -1,154 +1,196 @@
 """Kernel 5, for Hopper: the copy engine (TMA) feeds `wgmma`, which reads shared memory by itself.
 
-Blocks stay resident and walk over the tiles of C. In a block, one thread produces: it orders the
-copies. Warpgroups consume: each multiplies 64 rows and sends them off, while the copies for
-the next tile arrive. The blocks of a cluster take neighbouring tiles, and each fetches a share of
-what they have in common for all of them.
+Blocks stay resident and work through a list of jobs, each a tile of C. In a block, one warp
+produces: it orders the copies. Warpgroups consume: each multiplies 64 rows and sends them off,
+while the copies for the next job arrive. The blocks of a cluster take neighbouring tiles, and each
+fetches a share of what they have in common for all of them. `schedule.py` lists the jobs.
 """
 
 from __future__ import annotations
 
 import functools
-import itertools
-from typing import NamedTuple
 
 from . import Kernel, ptx
+from .layout import (
+    CHUNK_BYTES,
+    DEPTH,
+    LANE_MASK,
+    LATER_PAIR_SHIFT,
+    QUARTER,
+    QUARTER_MASK,
+    ROW_BYTES,
+    SECOND_SHIFT,
+    WARP_SHIFT,
+    WARP_THREADS,
+    WORD_BYTES,
+)
+from .schedule import JOB, NOT_SPLIT
 from .target import cuda, int32
+from .tiles import GROUP_ROWS, GROUP_SHIFT, GROUP_THREADS, PIECE, PIECE_BYTES, WARP_ROWS, Tile
 
-DEPTH = 64
-GROUP = 8  # rows of clusters that run together, so that they find their inputs in the L2 cache
-PIECE_BYTES = 2 * 16 * 64  # a warp sends its results off through two buffers of 16 by 64
-
-
-class Tile(NamedTuple):
-    """A block's part of C, its stages, and its cluster in blocks down and across."""
-
-    height: int
-    width: int
-    stages: int
-    down: int = 1
-    across: int = 1
-
-
-TILES = (Tile(128, 256, 4, 2), Tile(64, 128, 6, 1, 2))
-
-
-def tile_for(m: int, n: int, multiprocessors: int) -> Tile:
-    """The largest tile that gives work to 60% of the GPU."""
-    counts = {tile: -(-m // tile.height) * -(-n // tile.width) for tile in TILES}
-    return next((tile for tile in TILES if counts[tile] > 0.6 * multiprocessors), TILES[-1])
-
-
-def corners(tile: Tile, m: int, n: int, clusters: int) -> list[int]:
-    """Which tile each block takes in each round: its row and column in one word, or -1 for none."""
-    rows, columns = -(-m // (tile.height * tile.down)), -(-n // (tile.width * tile.across))
-    order = sorted(
-        itertools.product(range(rows), range(columns)),
-        key=lambda at: (at[0] // GROUP, -at[1] if at[0] // GROUP % 2 else at[1]),
-    )
-    words = [
-        (row * tile.down + i) << 16 | column * tile.across + j
-        for row, column in order
-        for j in range(tile.across)
-        for i in range(tile.down)
-    ]
-    return words + [-1] * clusters * tile.down * tile.across
+MEMBER_MASK, GROUP_WARP_MASK = GROUP_THREADS - 1, GROUP_THREADS // WARP_THREADS - 1
+BARRIER_BYTES, MAP_BYTES = 8, 128
+A_MAP, B_MAP, C_MAP = range(0, 3 * MAP_BYTES, MAP_BYTES)
+TOP, LEFT, START, STEPS, PLACE, JOB_BYTES = range(0, JOB.itemsize + 1, WORD_BYTES)
 
 
 @functools.lru_cache(maxsize=None)
 def kernel(tile: Tile) -> Kernel:
     """The kernel for one tile, whose numbers the compiler takes for constants."""
-    height, width, stages, down, across = tile
-    cluster, consumers, pieces = down * across, 2 * height, width // 64
-    a_bytes, b_bytes = 2 * height * DEPTH, 2 * width * DEPTH
-    stage_bytes = a_bytes + b_bytes
-    buffers = stages * stage_bytes
-    barriers = buffers + consumers // 32 * 2 * PIECE_BYTES
-    load_a, load_b, multiply = ptx.load_tile(across), ptx.load_tile(down), ptx.wgmma(width)
-    round_sums, store_halves = ptx.round_sums(width), ptx.store_halves(width)
-    a_mask, b_mask = sum(1 << down * i for i in range(across)), (1 << down) - 1
+    height, width, stages = tile
+    groups, pieces, buffers, stage_bytes = tile.groups, tile.pieces, tile.buffers, tile.stage_bytes
+    producer = groups * GROUP_THREADS // WARP_THREADS
+    # Shared memory has the stages, each with A and then B; the buffers for C; and the barriers.
+    b_offset, buffers_offset = height * ROW_BYTES, stages * stage_bytes
+    full_offset = buffers_offset + groups * buffers * PIECE_BYTES
+    empty_offset = full_offset + stages * BARRIER_BYTES
+    stage_distance = stage_bytes // ptx.DESCRIPTOR_UNIT
+    sums_bytes = GROUP_ROWS * width * WORD_BYTES
+
+    multiply, add_sums, take_sums = ptx.wgmma(width), ptx.add_sums(width), ptx.take_sums(width)
+    store_halves, store_transposed = ptx.store_halves(width), ptx.store_halves(width, True)
+    wait_for_a_buffer = ptx.wait_for_stores(buffers - 1)
 
     # Arithmetic is slow beside a running `wgmma`, so there is no division, and it stays in 32 bits.
-    def gemm_wgmma(maps: int, table: int, depth: int) -> None:
+    def gemm_wgmma(
+        maps: int, jobs: int, sums: int, counters: int, parts: int, down: int, across: int,
+        transposed: int,
+    ) -> None:  # fmt: skip
         ptx.declare_registers()
-        shared, thread, steps = ptx.shared_memory(), cuda.threadIdx.x, int32(depth)
-        full, empty = shared + barriers, shared + barriers + 8 * stages
-        warp, lane = ptx.of_warp(thread >> 5), thread & 31
-        entry = table + 4 * cuda.blockIdx.x
-        word = ptx.read_word(entry)
-
-        def release(stage: int) -> None:
-            if thread & 127 < cluster:
-                ptx.arrive(empty + 8 * stage, thread & 127)
-
-        def send(piece: int, corner: int) -> None:
-            buffer = shared + buffers + (2 * warp + (piece & 1)) * PIECE_BYTES
-            top, left = (corner >> 16) * height + 16 * warp, (corner & 0xFFFF) * width + 64 * piece
-            ptx.wait_for_older_stores()
-            ptx.sync_warp()
-            store_halves(buffer + (lane & 15) * 128 + ((lane >> 4) ^ (lane & 7)) * 16, piece)
-            ptx.publish()
-            ptx.sync_warp()
-            ptx.store_tile(maps + 256, left, top, buffer)
+        shared, thread = ptx.shared_memory(), cuda.threadIdx.x
+        full, empty = shared + full_offset, shared + empty_offset
+        warp, group = ptx.of_warp(thread >> WARP_SHIFT), ptx.of_warp(thread >> GROUP_SHIFT)
+        lane, member, cluster = thread & LANE_MASK, thread & MEMBER_MASK, int32(down * across)
+        first_job, round_bytes = jobs + JOB_BYTES * cuda.blockIdx.x, JOB_BYTES * cuda.gridDim.x
 
         def after(stage: int, phase: int) -> tuple[int, int]:
             wraps = stage == stages - 1
             return int32(0 if wraps else stage + 1), int32(phase ^ 1 if wraps else phase)
 
-        if thread < stages:
-            ptx.init_barrier(full + 8 * thread, 1)
-            ptx.init_barrier(empty + 8 * thread, cluster * consumers // 128)
-            ptx.publish()
-        elif 32 <= thread < 35:
-            ptx.prefetch_map(maps + 128 * (thread - 32))
-        ptx.sync_cluster()
-        ptx.let_next_kernel_start()
+        def copies_of(job: int) -> tuple[int, int, int, int]:
+            top, left = ptx.read_word(job + TOP), ptx.read_word(job + LEFT)
+            return top, left, ptx.read_word(job + START), ptx.read_word(job + STEPS)
 
-        corner, stage, phase = ptx.of_warp(word), int32(0), int32(0)
-        if warp == consumers // 32:
-            row, column = corner >> 16 & down - 1, corner & across - 1  # within the cluster
-            a_share, b_share = column * (a_bytes // across), a_bytes + row * (b_bytes // down)
+        def produce(next_top: int, next_left: int, next_k: int, next_steps: int) -> None:
+            """Fill each stage as soon as every consumer in the cluster has released it."""
+            rank = cuda.blockIdx.x & (cluster - 1)  # they count down first
+            row, column = rank & (down - 1), rank >> (down - 1)
+            # Blocks side by side share A, and one above the other they share B. Each fetches half.
+            a_share, b_share = column * (height // 2), row * (width // 2)
+            a_sharers = int32((1 << row | 1 << (row + down)) if across > 1 else 0)
+            b_sharers = int32((1 << rank | 1 << (rank ^ 1)) if down > 1 else 0)
+            job, stage, phase = first_job, int32(0), int32(0)
             ptx.wait_for_last_kernel()
-            while corner >= 0:
-                entry += 4 * cuda.gridDim.x
-                word, k = ptx.read_word(entry), int32(0)
-                top = (corner >> 16) * height + column * (height // across)
-                left = (corner & 0xFFFF) * width + row * (width // down)
-                while k != int32(steps * DEPTH):
-                    there, barrier = shared + stage * stage_bytes, full + 8 * stage
-                    ptx.wait(empty + 8 * stage, phase ^ 1)
+            while ptx.of_warp(next_steps) != 0:
+                top, left, k = ptx.of_warp(next_top), ptx.of_warp(next_left), ptx.of_warp(next_k)
+                end = int32(k + ptx.of_warp(next_steps) * DEPTH)
+                job += round_bytes
+                next_top, next_left, next_k, next_steps = copies_of(job)
+                while k != end:
+                    a = shared + stage * stage_bytes + a_share * ROW_BYTES
+                    b = shared + stage * stage_bytes + b_offset + b_share * ROW_BYTES
+                    barrier = full + stage * BARRIER_BYTES
+                    ptx.wait(empty + stage * BARRIER_BYTES, phase ^ 1)
                     ptx.expect_bytes(barrier, stage_bytes)
-                    load_a(there + a_share, maps, k, top, barrier, a_mask << row)
-                    load_b(there + b_share, maps + 128, k, left, barrier, b_mask << down * column)
+                    if a_sharers:
+                        ptx.load_tile_for(a, maps + A_MAP, k, top + a_share, barrier, a_sharers)
+                    else:
+                        ptx.load_tile(a, maps + A_MAP, k, top, barrier)
+                    if b_sharers:
+                        ptx.load_tile_for(b, maps + B_MAP, k, left + b_share, barrier, b_sharers)
+                    else:
+                        ptx.load_tile(b, maps + B_MAP, k, left, barrier)
                     k = int32(k + DEPTH)
                     stage, phase = after(stage, phase)
-                corner = ptx.of_warp(word)
             for _ in range(stages if cluster > 1 else 0):  # outlive the neighbours' arrivals
-                ptx.wait(empty + 8 * stage, phase ^ 1)
+                ptx.wait(empty + stage * BARRIER_BYTES, phase ^ 1)
                 stage, phase = after(stage, phase)
-        else:
-            start = (shared & 0x3FFFF) >> 4
-            a_start, b_start = start + (warp >> 2) * (2 * 64 * DEPTH >> 4), start + (a_bytes >> 4)
-            last = stage
-            while corner >= 0:
-                entry += 4 * cuda.gridDim.x
-                word, step = ptx.read_word(entry), int32(0)
+
+        def release(stage: int) -> None:
+            if member < cluster:
+                ptx.arrive(empty + stage * BARRIER_BYTES, member)
+
+        def finishes(place: int) -> bool:
+            """Add to the sums of a split tile. The last part to come takes the total."""
+            ours = place * groups + group
+            address = sums + ours * sums_bytes + member * WORD_BYTES
+            add_sums(address)
+            counter = counters + ours * WORD_BYTES
+            is_last = ptx.of_warp(ptx.is_last_group(group, member, counter, parts - 1)) != 0
+            if is_last:
+                take_sums(address)
+            return bool(is_last)
+
+        def send(top: int, left: int) -> None:
+            """The epilogue: round a warpgroup's sums, and hand them over in pieces."""
+            top, quarter_row = top + group * GROUP_ROWS, lane & QUARTER_MASK
+            lower, right = (lane >> SECOND_SHIFT) & 1, lane >> LATER_PAIR_SHIFT
+            strip = (warp & GROUP_WARP_MASK) * WARP_ROWS  # the rows of a piece that this warp sends
+            ptx.wait_for_all_stores()
+            piece, turn = int32(0), int32(0)
+            while piece != pieces:
+                buffer = shared + buffers_offset + (group * buffers + turn) * PIECE_BYTES
+                first = left + (width - PIECE if piece == pieces - 1 else piece * PIECE)
+                wait_for_a_buffer()
+                if transposed:  # a warp's rows become columns, so it writes to every warp's strip
+                    row, chunk = right * QUARTER + quarter_row, strip // QUARTER + lower
+                    ptx.sync_group(group)
+                    store_transposed(
+                        buffer + row * ROW_BYTES + (chunk ^ quarter_row) * CHUNK_BYTES, piece
+                    )
+                    ptx.publish()
+                    ptx.sync_group(group)
+                    ptx.store_tile(maps + C_MAP, top, first + strip, buffer + strip * ROW_BYTES)
+                else:
+                    row = strip + lower * QUARTER + quarter_row
+                    ptx.sync_warp()
+                    store_halves(
+                        buffer + row * ROW_BYTES + (right ^ quarter_row) * CHUNK_BYTES, piece
+                    )
+                    ptx.publish()
+                    ptx.sync_warp()
+                    ptx.store_tile(maps + C_MAP, first, top + strip, buffer + strip * ROW_BYTES)
+                piece, turn = int32(piece + 1), int32(0 if turn == buffers - 1 else turn + 1)
+
+        def consume(steps: int) -> None:
+            """Multiply each stage as it fills, and release the one before it."""
+            a = ptx.descriptor_address(shared + group * GROUP_ROWS * ROW_BYTES)
+            b = ptx.descriptor_address(shared + b_offset)
+            job, stage, phase, last = first_job, int32(0), int32(0), int32(0)
+            while steps != 0:
+                top, left = ptx.read_word(job + TOP), ptx.read_word(job + LEFT)
+                place = ptx.read_word(job + PLACE)
+                job += round_bytes
+                following, step = ptx.read_word(job + STEPS), int32(0)
                 while step != steps:
-                    ptx.wait(full + 8 * stage, phase)
-                    offset = stage * (stage_bytes >> 4)
-                    multiply(a_start + offset, b_start + offset, step)
+                    ptx.wait(full + stage * BARRIER_BYTES, phase)
+                    multiply(a + stage * stage_distance, b + stage * stage_distance, step)
                     ptx.wait_for_older_wgmma()
                     if step != 0:
                         release(last)
                     last, step = stage, int32(step + 1)
                     stage, phase = after(stage, phase)
-                following = ptx.of_warp(word)
+                top, left, place = ptx.of_warp(top), ptx.of_warp(left), ptx.of_warp(place)
+                steps = ptx.of_warp(following)
                 ptx.wait_for_all_wgmma()
                 release(last)
-                round_sums()
-                for piece in range(pieces):
-                    send(piece, corner)
-                corner = following
+                if place == NOT_SPLIT or finishes(place):
+                    send(top, left)
             ptx.wait_for_all_stores()
 
-    return Kernel(gemm_wgmma, (9, 0, "a"), consumers + 32, barriers + 16 * stages, cluster)
+        first_top, first_left, first_k, first_steps = copies_of(first_job)
+        if thread < stages:
+            ptx.init_barrier(full + thread * BARRIER_BYTES, 1)
+            ptx.init_barrier(empty + thread * BARRIER_BYTES, cluster * groups)
+            ptx.publish()
+        elif warp == producer and lane * MAP_BYTES <= C_MAP:
+            ptx.prefetch_map(maps + lane * MAP_BYTES)
+        ptx.sync_cluster()
+        ptx.let_next_kernel_start()
+        if warp == producer:
+            produce(first_top, first_left, first_k, first_steps)
+        else:
+            consume(ptx.of_warp(first_steps))
+
+    shared_bytes = empty_offset + stages * BARRIER_BYTES
+    return Kernel(gemm_wgmma, (9, 0, "a"), (producer + 1) * WARP_THREADS, shared_bytes)
