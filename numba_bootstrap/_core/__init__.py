@@ -1,3 +1,3 @@
 """What knows no GPU: the host, files, packages, findings, the report and installers."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -1,4 +1,4 @@
-"""What 0.1.0 and 0.2.0 released. A name may be added, but none here may go or change.
+"""What has been released. A name may be added, but none here may go or change.
 
 The files in `released` were written by the release that their folder names.
 """
@@ -19,22 +19,22 @@ from .trees import toolkit, write
 
 RELEASED = Path(__file__).parent / "released"
 FLAGS = {
-    "doctor": "--json --markdown --verbose -v --timeout --require-gpu --strict --driver --gpu",
-    "fix": "--yes -y --timeout --dry-run --driver --gpu",
-    "selftest": "--json --require-gpu --bench --profile --size --timeout --sustained --driver --gpu",
-    "explain": "",
-    "compare": "",
+    "doctor": "--json --markdown --verbose -v --timeout --require-gpu --strict --driver --gpu --machine",
+    "fix": "--yes -y --timeout --dry-run --driver --gpu --machine --requirements",
+    "selftest": "--json --require-gpu --bench --profile --size --timeout --sustained --driver --gpu --machine",
+    "explain": "--json",
+    "compare": "--json",
     "env": "--shell bash fish powershell cmd --build",
     "run": "-m",
     "enable": "",
     "disable": "",
 }
-REPORT_KEYS = "schema version ok active backend target driver gpus libraries passed_over repairs variables findings usable reason host time"
+REPORT_KEYS = "schema version ok active backend target driver gpus libraries passed_over repairs variables findings usable reason host time packages trials verdict repair_states"
 FINDING_KEYS = "level code text found fix alternative"
 VARIABLES = """NUMBA_BOOTSTRAP NUMBA_BOOTSTRAP_BACKEND NUMBA_BOOTSTRAP_TOOLKIT NUMBA_BOOTSTRAP_DEBUG CUDA_HOME
 CUDA_PATH NUMBA_CUDA_DRIVER NUMBAPRO_NVVM NUMBAPRO_LIBDEVICE NUMBA_CUDA_USE_NVIDIA_BINDING BOOTSTRAP_SET_
 ASTCANOPY_CLANG_RESOURCE_DIR ROCM_PATH ROCM_HOME DTK_HOME DTKROOT ROCMLITE_LIBRARY_PATH NUMBA_HSA_DRIVER
-HSAILBIN NUMBA_ROCM_BC_PATH NUMBA_CAPTURED_ERRORS NUMBA_HIP_LIBCLANG_FILE NO_COLOR"""
+HSAILBIN NUMBA_ROCM_BC_PATH NUMBA_CAPTURED_ERRORS NUMBA_HIP_LIBCLANG_FILE NO_COLOR NUMBA_BOOTSTRAP_DISABLE"""
 CODES = """binding changed cuinit-failed driver driver-broken driver-missing gpu initialised-early
 internal-error invalid-setting kfd-missing kfd-permission last-resort late-import libdevice-missing
 libnvvm-missing libnvvm-refused libnvvm-unfit library llvm-too-old managed-python missing-dependency
@@ -42,14 +42,19 @@ mixed-toolkit mlir ncu-old ncu-permission nemo nemo-check no-gpu no-nvcc no-rocm
 numba-missing numbast nvjitlink-shadowed nvjitlink-too-new off partial-toolkit passed-over repair
 rocm-mismatch rocm-missing switched-off system target toolkit torch torch-build unchanged
 unknown-target variable version-skew wsl-no-gpu wsl-path damaged-file declared driver-too-old
-hidden-package invalid-ptx no-probe timed-out torch-too-new"""
+hidden-package invalid-ptx no-probe timed-out torch-too-new bad-launch bindings-missing context-refused
+crash damaged-package driver-error foreign-context hardware kernel-failed launch-timeout link-failed
+missing-library misuse mps no-cache-folder no-kernel-image no-ptx-compiler no-such-device not-imported
+not-licensed nvml-silent nvrtc-refuses nvvm-refuses out-of-memory refused-value repair-off rocm-wsl typing
+unknown-status unsupported wrong-arguments wrong-context"""
 REPAIRS = """assembler binding-module clang-headers driver-library driver-symbols library-search lto-off
 min-max numpy-names ptx-version redirector roc-toolchain rocmlite runtime-version architectures
-foreign-iterators moved-types nemo-bf16 old-setting"""
+foreign-iterators moved-types nemo-bf16 old-setting ansi-paths argument-types device-ids explanations
+kernel-cache libdevice-check reload-init workers"""
 STAGES = """environment, driver, libNVVM, libdevice maths, shared memory, atomics, min and max, naive GEMM,
 tiled GEMM, mma.sync GEMM, wgmma GEMM, CUDA C++, Numbast, torch, bench, ROCm device, ROCm maths,
 ROCm naive GEMM, ROCm tiled GEMM, Turing GEMM, launch"""
-RELEASES = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+RELEASES = pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 
 
 def test_the_python_interface():
