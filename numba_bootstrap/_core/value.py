@@ -1,7 +1,7 @@
 """`typing.NamedTuple` for type checkers, and the same without its cost at run time.
 
 The real one compiles every annotation, and even `collections.namedtuple` compiles a constructor.
-That would be a quarter of all that we add to Numba's import.
+Every process that imports Numba's GPU target would pay that for twenty classes.
 """
 
 from operator import itemgetter
