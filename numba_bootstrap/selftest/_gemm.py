@@ -12,7 +12,7 @@ from ._compare import agree
 from ._environment import capability, decision
 from ._kernels import Array, Kernel, Launch, naive, tiled
 from ._kernels.target import cuda
-from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS
+from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, ceiling
 from ._stages import COMPILER, GEMMS, GPU, Skip
 
 Size = Tuple[int, int, int]
@@ -86,7 +86,8 @@ def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0, tuned: boo
     (m, k), n = a.shape, b.shape[0]
     if name in _PLAIN:
         side = naive.SIDE
-        return lambda: _PLAIN[name][(-(-n // side), -(-m // side)), (side, side), stream](a, b, c)
+        grid = (ceiling(n, side), ceiling(m, side))
+        return lambda: _PLAIN[name][grid, (side, side), stream](a, b, c)
     from . import _driver, _hopper
 
     if name == "wgmma GEMM":

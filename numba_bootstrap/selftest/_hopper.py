@@ -35,7 +35,7 @@ def prepare(schedule: Schedule, a: Array, b: Array, c: Array, stream: Any = 0) -
     if schedule.transposed:
         a, b = b, a
     boxes = [(a, tile.height // schedule.across), (b, tile.width // schedule.down), (c, WARP_ROWS)]
-    places = max(schedule.split_patches * schedule.cluster, 1)
+    places = max(schedule.split_tiles, 1)
     arrays = [
         _driver.tensor_maps(boxes),
         cuda.to_device(schedule.jobs().view(np.int32)),

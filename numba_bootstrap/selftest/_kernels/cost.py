@@ -59,7 +59,7 @@ def estimate(schedule: Schedule) -> float:
     whole_rounds, time = schedule.rounds, _LAUNCH + _LARGER_CLUSTER * (schedule.cluster - 1)
     if schedule.parts > 1:
         whole_rounds -= 1
-        tiles = schedule.split_patches * schedule.cluster
+        tiles = schedule.split_tiles
         blocks, elements = tiles * schedule.parts, schedule.tile.height * schedule.tile.width
         time += ceiling(schedule.steps, schedule.parts) * _step(schedule, blocks)
         time += _SPLIT + elements * (_ADD_IN_BLOCK + blocks * _ADD_IN_L2) + _send(schedule, tiles)

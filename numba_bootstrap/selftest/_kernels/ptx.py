@@ -1,8 +1,8 @@
 """The PTX instructions that Numba has no word for.
 
 A tensor core's operands must stay in registers, so they have names in PTX, which a kernel declares
-at its top: the `sum`s, and fragments of A and B. A function
-here that takes a size returns the instruction for that size. Shared addresses have 32 bits.
+at its top: the `sum`s, and fragments of A and B. A function here that takes a size returns the
+instruction for that size. Shared addresses have 32 bits.
 """
 
 from __future__ import annotations
@@ -188,9 +188,8 @@ def wgmma(width: int) -> Any:
 
     It takes their `descriptor_address`es, and adds to the sums, unless the third argument is 0.
     """
-    layout = (
-        _SWIZZLE_128_BYTES | QUARTER * ROW_BYTES // DESCRIPTOR_UNIT
-    )  # a descriptor's upper half
+    # A descriptor's upper half.
+    layout = _SWIZZLE_128_BYTES | QUARTER * ROW_BYTES // DESCRIPTOR_UNIT
     onward = SQUARE_BYTES // DESCRIPTOR_UNIT
     text = "{ .reg .pred adds; .reg .b32 a, b; .reg .b64 left, right; setp.ne.u32 adds, $2, 0;"
     text += "mov.b32 a, $0; mov.b32 b, $1; wgmma.fence.sync.aligned;"

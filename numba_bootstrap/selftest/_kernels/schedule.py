@@ -62,6 +62,11 @@ class Schedule(NamedTuple):
         return self.patches % self.slots if self.parts > 1 else 0
 
     @property
+    def split_tiles(self) -> int:
+        """The tiles of those patches. Each has a place for its sums."""
+        return self.split_patches * self.cluster
+
+    @property
     def steps(self) -> int:
         """Of a whole tile."""
         return ceiling(self.size[2], DEPTH)
@@ -108,10 +113,8 @@ class Schedule(NamedTuple):
 
         whole, split = np.split(patches, [self.patches - self.split_patches])
         split["place"] = np.arange(len(split)) * self.cluster
-        parts, edges = (
-            np.tile(split, self.parts),
-            np.arange(self.parts + 1) * self.steps // self.parts,
-        )
+        parts = np.tile(split, self.parts)
+        edges = np.arange(self.parts + 1) * self.steps // self.parts
         parts["start"] = np.repeat(edges[:-1] * DEPTH, len(split))
         parts["steps"] = np.repeat(np.diff(edges), len(split))
         return np.concatenate([whole, parts])
