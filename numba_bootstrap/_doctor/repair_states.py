@@ -6,25 +6,27 @@ from .. import _backends
 from .._core.host import Host
 from .._core.report import RepairState, State
 from .._runtime.attachment import Attachment
+from .._runtime.repair import Repair
 from .._runtime.session import DISABLE, Session
 
 
 def of(session: Session | None, host: Host) -> dict[str, RepairState]:
     """By code: those of this machine's backend, and any other that has been at work."""
     entry = _backends.chosen(host)
-    codes = [repair.code for repair in _backends.repairs(entry)]
+    repairs = _backends.repairs(entry)
+    codes = [repair.code for repair in repairs]
     codes += [*session.repairs, *session.incompatible] if session else []
-    spared = _spared(session, entry) if session else {}
+    spared = _spared(session, entry, repairs) if session else {}
     return {code: _state(session, code, spared) for code in codes}
 
 
-def _spared(session: Session, entry: _backends.Entry) -> dict[str, str]:
+def _spared(session: Session, entry: _backends.Entry, repairs: list[Repair]) -> dict[str, str]:
     """The repairs that do not concern a target that has loaded, each with that reason."""
     attached = [to for name, to in session.attached.items() if name in entry.modules]
     return {
         repair.code: f"{to.label} does not have this fault"
         for to in reversed(attached)
-        for repair in entry.load().all_repairs()
+        for repair in repairs
         if isinstance(to, Attachment) and to.is_spared(repair)
     }
 

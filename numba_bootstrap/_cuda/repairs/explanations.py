@@ -93,10 +93,12 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
         # While it types the calling kernel, Numba would swallow a warning.
         if any(frame.f_code is _explain_drift.__code__ for frame, _ in walk_stack(caller())):
             raise
+        drifted = isinstance(error, (AttributeError, ImportError)) and cuda.is_outgrown
+        if not (_is_news(cuda, error) and drifted):
+            raise
         from . import causes
 
-        drifted = isinstance(error, (AttributeError, ImportError)) and cuda.is_outgrown
-        finding = causes.of_importing(cuda, error) if _is_news(cuda, error) and drifted else None
+        finding = causes.of_importing(cuda, error)
         if finding is None:
             raise
         _raise(cuda, error, str(finding))
