@@ -68,6 +68,13 @@ def pip_install(*arguments):
     call(tool("uv"), "pip", "install", *arguments)
 
 
+def compile_all(python, folder):
+    """Write the bytecode of a folder's packages, less their own tests. A file may not compile."""
+    skipped = f"^{re.escape(str(folder))}.*/tests?/"
+    command = [python, "-m", "compileall", "-qq", "-x", skipped, folder]
+    subprocess.run(command, capture_output=True, check=False)
+
+
 def wheels(*requirements, python="3.12", platform="linux"):
     """A folder of exactly these wheels, to put on a path."""
     system = {"linux": "x86_64-manylinux_2_28", "windows": "windows"}[platform]

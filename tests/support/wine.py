@@ -44,8 +44,7 @@ def make_environment(folder, python, *requirements):
     cache.pip_install(*options, "--target", site, NUMPY, "packaging", "platformdirs", *requirements)
     # Under Wine, each copy of it would take half a minute to compile what it imports.
     linux = cache.conda(f"python={python}") / "bin/python"
-    targets = [*site.glob("numba*"), site / "numpy", site / "llvmlite"]
-    cache.call(linux, "-m", "compileall", "-q", "-x", "tests", *targets)
+    cache.compile_all(linux, site)
 
 
 def run(*arguments, cwd=None, input="", **variables):
