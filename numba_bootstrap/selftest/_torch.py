@@ -1,11 +1,13 @@
-"""The stage that hands a torch tensor to a kernel."""
+"""The stage that hands a torch tensor to a kernel.
+
+torch is imported before Numba. On a fresh machine both take long to read from disk, and the other
+lanes are reading Numba meanwhile.
+"""
 
 from importlib.util import find_spec
 from typing import Any
 
 from ._compare import agree
-from ._kernels import basics
-from ._kernels.target import cuda
 from ._stages import Skip
 
 
@@ -24,6 +26,7 @@ def warm_up(name: str) -> None:
         import numpy as np
 
         from ._compile import to_ptx
+        from ._kernels import basics
 
         to_ptx(basics.block_sums.py_func, [np.zeros(1, np.float32)] * 2)
 
@@ -33,6 +36,9 @@ def shares_memory(name: str, where: str) -> str:
     torch = cuda_torch()
     if torch is None:
         raise Skip("no CUDA build of torch is installed")
+    from ._kernels import basics
+    from ._kernels.target import cuda
+
     # Made and judged on the CPU: loading torch's own kernels would take 100 MB of the GPU.
     x, device = torch.randn(4, basics.THREADS), int(cuda.get_current_device().id)
     source, out = x.flatten().cuda(device), torch.zeros(4).cuda(device)
