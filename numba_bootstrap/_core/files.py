@@ -32,8 +32,10 @@ def expand(root: str, pattern: str) -> list[str]:
 
     Unlike with `glob`, `root` is taken literally, whatever brackets it holds.
     """
-    paths = [root]
-    for part in filter(None, pattern.split("/")):
+    parts = list(filter(None, pattern.split("/")))
+    plain = next((index for index, part in enumerate(parts) if "*" in part), len(parts))
+    paths = [os.path.join(root, *parts[:plain])]
+    for part in parts[plain:]:
         paths = [os.path.join(path, name) for path in paths for name in _matches(path, part)]
     return [path for path in paths if os.path.lexists(path)]
 

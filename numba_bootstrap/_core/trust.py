@@ -6,7 +6,7 @@ import os
 import stat
 from typing import Iterable
 
-from .files import ancestors, lies_in
+from .files import ancestors, followed, lies_in
 from .host import Host
 
 
@@ -19,6 +19,7 @@ class Trust:
         folders = (*named, *host.path, host.prefix, *host.get_paths("CONDA_PREFIX"))
         self._named = tuple(folder.rstrip(os.sep) + os.sep for folder in folders if folder)
         self._modes: dict[str, int | None] = {}
+        self._folders: dict[tuple[str, str, str], bool] = {}
 
     def covers(self, path: str, root: str) -> bool:
         """Whether this file, which was found below `root`, is trusted."""
@@ -26,13 +27,18 @@ class Trust:
             return True
         if self._host.windows:
             return os.path.dirname(root) != root  # every user may add a folder to a drive
-        for place in {*ancestors(path, 64), *ancestors(os.path.realpath(path), 64)}:
-            mode = self._mode(place)
-            # In a folder like /tmp others cannot replace what is ours, but they can add to it.
-            allowed = stat.S_ISVTX if not lies_in(place, root) else 0
-            if mode is None or (mode & (stat.S_IWGRP | stat.S_IWOTH) and not mode & allowed):
-                return False
-        return True
+        key = folder, linked, _ = os.path.dirname(path), os.path.dirname(followed(path)), root
+        if key not in self._folders:
+            places = {*ancestors(folder, 64), *ancestors(os.path.realpath(linked), 64)}
+            self._folders[key] = all(self._is_safe(place, root) for place in places)
+        return self._folders[key] and self._is_safe(path, root)
+
+    def _is_safe(self, place: str, root: str) -> bool:
+        mode = self._mode(place)
+        if mode is None or not mode & (stat.S_IWGRP | stat.S_IWOTH):
+            return mode is not None
+        # In a folder like /tmp others cannot replace what is ours, but they can add to it.
+        return bool(mode & stat.S_ISVTX) and not lies_in(place, root)
 
     def is_closed_to_strangers(self, path: str, root: str) -> bool:
         """Whether this file is out of reach of users at large, whoever owns it."""
@@ -54,11 +60,12 @@ class Trust:
         """
         if path not in self._modes:
             try:
-                # In a container without root, root's files have another number.
-                found, owners = os.stat(path), (0, os.geteuid(), os.stat("/").st_uid)
+                found = os.stat(path)
             except OSError:
                 return None
             private = found.st_gid == 0 or found.st_gid == os.getegid() == os.geteuid()
             mode = found.st_mode & ~stat.S_IWGRP if private else found.st_mode
-            self._modes[path] = mode if found.st_uid in owners else None
+            # In a container without root, root's files have another number.
+            is_ours = found.st_uid in (0, os.geteuid()) or found.st_uid == os.stat("/").st_uid
+            self._modes[path] = mode if is_ours else None
         return self._modes[path]

@@ -200,16 +200,14 @@ def has_driver(host: Host) -> bool:
 
 def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
     """What the driver says unstarted, the result of cuInit, and what it says after that."""
-    from .discovery import nvml
-
     versioned_first = _installed(host)[0].uses_bindings
     path = driver.settled(host, driver.find(host, versioned_first), versioned_first).path
     answer = gpus.ask(path)
-    yield {"driver": answer, "allow": nvml.SECONDS + 2}
+    yield {"driver": answer, "allow": gpus.NVML_SECONDS + 2}
     if path and not answer.error:
         start = time.monotonic()
         answer = gpus.completed(host, answer)
-        yield {"driver": answer, "nvml_hung": time.monotonic() - start >= nvml.SECONDS}
+        yield {"driver": answer, "nvml_hung": time.monotonic() - start >= gpus.NVML_SECONDS}
         yield {"cuInit": ctypes.CDLL(path).cuInit(0)}
         yield {"driver": gpus.completed(host, gpus.ask(path))}
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from .._core.value import NamedTuple
 from .._core.versions import Version
 
@@ -116,6 +118,7 @@ def first_driver(capability: Version) -> Version:
     return next((first for first, _, known in _CAPABILITIES if capability in known), ())
 
 
+@lru_cache(maxsize=None)
 def listed(cuda: Version) -> Release:
     """What the tables say of a release; of a series, what any of its releases can do."""
     if not any(cuda == release[: len(cuda)] for release in _PTX if cuda):

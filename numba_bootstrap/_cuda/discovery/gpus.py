@@ -12,11 +12,12 @@ from ..._core.locks import TimedLock
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, numbers
 from .. import has_device
-from . import layouts, nvml
+from . import layouts
 
+NVML_SECONDS = 5
 _MAJOR, _MINOR = 75, 76  # the attributes of a compute capability
 _listings: dict[str, list[str]] = {}  # each NVML is asked once in a process
-_asking = TimedLock(seconds=nvml.SECONDS + 2)
+_asking = TimedLock(seconds=NVML_SECONDS + 2)
 
 
 class Gpu(NamedTuple):
@@ -120,13 +121,13 @@ def completed(host: Host, driver: Driver) -> Driver:
 
 def _listing(host: Host, library: str) -> list[str]:
     from ..._core import child
+    from . import nvml
 
     with _asking:
         if library not in _listings:
             log.debug("asking %s, in a child process", library)
-            _listings[library] = child.lines(
-                host, ["-S", nvml.__file__, library], nvml.MARK, nvml.SECONDS + 1
-            )
+            arguments = ["-S", nvml.__file__, library, str(NVML_SECONDS)]
+            _listings[library] = child.lines(host, arguments, nvml.MARK, NVML_SECONDS + 1)
         return _listings[library]
 
 

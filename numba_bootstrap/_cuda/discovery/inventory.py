@@ -55,11 +55,12 @@ def discover(
         found = _on_loader_path(scanner, folder, Origin.LOADER)
         # A relative entry, often a stray colon, is no reason to look around it.
         pieces += [p for p in found if p.origin == Origin.LOADER] if folder in relative else found
-    for folder in loader.added_later(host):
+    added_later = loader.added_later(host)
+    for folder in added_later:
         pieces += _on_loader_path(scanner, folder, Origin.SYSTEM)
     pieces += torchs(host, scanner)
-    if host.package("triton"):
-        pieces += scanner.scan(host.package("triton"), layouts.TRITON, Origin.TRITON)
+    if triton := host.package("triton"):
+        pieces += scanner.scan(triton, layouts.TRITON, Origin.TRITON)
     for library in (
         dict.fromkeys((driver.path, os.path.realpath(driver.path))) if driver.path else ()
     ):
@@ -71,7 +72,7 @@ def discover(
     trust = Trust(host, [*named, host.base_prefix, os.path.dirname(driver.path)])
     # What Numba would load anyway is no risk of our making.
     taken = {piece.identity for piece in picks.values()}
-    entries = {*searched, *loader.added_later(host)} - relative
+    entries = {*searched, *added_later} - relative
 
     def vetted(piece: Piece) -> Piece:
         folder = os.path.dirname(piece.path)
@@ -252,7 +253,7 @@ def _system_roots(host: Host) -> list[str]:
     # /usr is large, so it is listed only where it shows a sign of CUDA.
     if not host.windows and any(map(host.has, layouts.USR_SIGNS)):
         roots.append(host.system("/usr"))
-    unique: dict[str, str] = {}
+    unique: dict[object, str] = {}
     for root in roots:
-        unique.setdefault(os.path.realpath(root), root)
+        unique.setdefault(files.identity(root), root)
     return list(unique.values())

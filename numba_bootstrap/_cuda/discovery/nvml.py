@@ -1,4 +1,4 @@
-"""A program that asks NVML for the driver's release and the GPUs: `python -S nvml.py LIBRARY`.
+"""Asks NVML for the driver's release and the GPUs: `python -S nvml.py LIBRARY SECONDS`.
 
 Numba never loads NVML, so a copy that crashes or hangs must not be loaded into the user's process.
 This file imports nothing of ours, to start quickly.
@@ -7,7 +7,6 @@ This file imports nothing of ours, to start quickly.
 import ctypes
 import sys
 
-SECONDS = 5
 MARK = "nvml\t"  # starts each of our lines: a wrapper of NVML may print a banner of its own
 
 
@@ -40,5 +39,5 @@ def _say(*fields: object) -> None:
 if __name__ == "__main__":
     import faulthandler
 
-    faulthandler.dump_traceback_later(SECONDS, exit=True)  # even if the parent is gone
+    faulthandler.dump_traceback_later(float(sys.argv[2]), exit=True)  # even if the parent is gone
     main(sys.argv[1])

@@ -62,9 +62,10 @@ class Scanner:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._scanned: dict[tuple[str, object, bool], list[Piece]] = {}
+        self._scanned: dict[tuple[object, object, bool], list[Piece]] = {}
         self._folders: dict[tuple[str, str], list[str]] = {}
         self._modified: dict[str, int | None] = {}
+        self._listdir = lru_cache(maxsize=None)(listdir)
 
     @property
     def is_current(self) -> bool:
@@ -78,7 +79,7 @@ class Scanner:
         log.debug("looked for a toolkit in %s (%s)", root, origin)
         if not os.path.isdir(root):
             return []
-        key = (os.path.realpath(root), layout.libraries or id(layout), bool(packages))
+        key = (files.identity(root), layout.libraries or id(layout), bool(packages))
         if key not in self._scanned:
             self._scanned[key] = self._read(root, layout, packages)
         return [
@@ -103,10 +104,10 @@ class Scanner:
     def _read(self, root: str, layout: Layout, packages: Mapping[str, str] | None) -> list[Piece]:
         self._modified[root] = files.modified(root)
         found = [(kind, *file) for kind in FILES for file in self._find(root, layout, kind)]
-        paths = {kind: path for kind, path, defect in reversed(found) if not defect}
+        paths = {kind: path for kind, path, defect, _ in reversed(found) if not defect}
         versions: dict[str, Version] = {}
         pieces = []
-        for kind, path, defect in found:
+        for kind, path, defect, identity in found:
             owner = _SHIPPED_WITH.get(kind, kind)
             version = versions.get(owner, ()) if owner != kind else ()
             if not version and not defect:
@@ -118,21 +119,20 @@ class Scanner:
                 version = _version(kind, path, root, packaged, hints)
                 # The wheels of CUDA 11 and 12 share a folder, and the newer has the shared files.
                 versions[kind] = max(versions.get(kind, ()), version)
-            pieces.append(Piece(kind, path, version, "", root, defect, files.identity(path)))
+            pieces.append(Piece(kind, path, version, "", root, defect, identity))
         return pieces
 
-    def _find(self, root: str, layout: Layout, kind: str) -> list[tuple[str, str]]:
-        """The usable files of a kind in the first folder that has any, after the first bad one."""
+    def _find(self, root: str, layout: Layout, kind: str) -> list[tuple[str, str, object]]:
+        """The usable files of a kind in the first folder that has any, after the first bad one.
+
+        Each has its path, its defect and its identity.
+        """
         spec = FILES[kind]
         patterns = layout.names.get(kind, spec.windows if self._host.windows else spec.linux)
         unusable = []
         for place in layout.folders.get(kind, layout.libraries):
-            if "bin" in place.split("/") and not self._host.windows:
-                continue
             if (root, place) not in self._folders:
-                pattern = place.format(machine=self._host.machine)
-                self._folders[root, place] = files.expand(root, pattern)
-                self._modified.update((f, files.modified(f)) for f in self._folders[root, place])
+                self._folders[root, place] = self._expand(root, place)
             for folder in self._folders[root, place]:
                 usable: dict[object, str] = {}
                 for path in (p for pattern in patterns for p in self._match(folder, pattern)):
@@ -143,18 +143,25 @@ class Scanner:
                     if not defect:
                         usable.setdefault(real, path)
                     elif not usable:
-                        unusable.append((path, defect))
+                        unusable.append((path, defect, real))
                 unusable.sort(key=lambda file: file[1] not in binaries.Defect.DAMAGE)
                 if usable:
-                    return unusable[:1] + [(path, "") for path in usable.values()]
+                    return unusable[:1] + [(path, "", real) for real, path in usable.items()]
         return unusable[:1]
+
+    def _expand(self, root: str, place: str) -> list[str]:
+        if "bin" in place.split("/") and not self._host.windows:
+            return []
+        folders = files.expand(root, place.format(machine=self._host.machine))
+        self._modified.update((folder, files.modified(folder)) for folder in folders)
+        return folders
 
     def _match(self, folder: str, pattern: str) -> list[str]:
         start, star, end = pattern.partition("*")
         if not star:
             path = os.path.join(folder, pattern)
             return [path] if os.path.lexists(path) else []
-        names = listdir(folder)
+        names = self._listdir(folder)
         near = names[bisect_left(names, start) : bisect_left(names, start + ":")]  # digits follow
         matches = [name for name in near if name[len(start) :][:1].isdigit() and name.endswith(end)]
         matches.sort(key=lambda name: numbers(name[len(start) :]), reverse=True)
