@@ -5,6 +5,8 @@ This module is on the import path, so each is loaded only once it is needed.
 
 from __future__ import annotations
 
+import sys
+
 from . import _cuda, _rocm
 from ._core.host import Host
 from ._runtime import workers
@@ -30,7 +32,7 @@ class Entry:
         name: str,
         modules: tuple[str, ...],
         load: Callable[[], Backend],
-        prepare: Callable[[Session], None],
+        prepare: Callable[[Session, Host], None],
     ) -> None:
         self.name = name
         self.modules = modules
@@ -48,14 +50,14 @@ def _load_cuda() -> Backend:
     return backend
 
 
-def _prepare_cuda(session: Session) -> None:
+def _prepare_cuda(session: Session, host: Host) -> None:
     def redirect() -> None:
-        from ._cuda.repairs import redirector
+        if _cuda.REDIRECTOR not in sys.modules:
+            from ._cuda.repairs import redirector
 
-        Attachment(session, Host.current(), "numba.cuda").apply(redirector.REPAIR)
+            Attachment(session, Host.current(), "numba.cuda").apply(redirector.REPAIR)
 
     session.hook.finding["numba.cuda"] = lambda: session.guard(redirect)
-    host = Host.current()
     if host.windows:
         from ._cuda import windows_binding
 
@@ -68,10 +70,10 @@ def _load_rocm() -> Backend:
     return backend
 
 
-def _prepare_rocm(session: Session) -> None:
+def _prepare_rocm(session: Session, host: Host) -> None:
     from ._rocm import variables
 
-    variables.prepare(session, Host.current())
+    variables.prepare(session, host)
 
 
 def _neighbours_repairs() -> dict[str, Repair]:
@@ -135,7 +137,7 @@ def _is_rocm(host: Host) -> bool:
 def watch(session: Session, host: Host) -> None:
     """Have a new session wait for each module, except those that the setting rules out."""
     session.settings[SETTING] = tuple(BACKENDS)
-    session.guard(lambda: chosen(host).prepare(session))
+    session.guard(lambda: chosen(host).prepare(session, host))
     session.known_codes = lambda: {repair.code for repair in repairs(*BACKENDS.values())}
     for module in workers.SPAWNERS:
         Attachment(session, host, module).apply(workers.REPAIR)

@@ -49,9 +49,10 @@ def declare(options: argparse.Namespace) -> bool:
     if not _flags(options):
         return False
     from .._cuda.discovery import declared
+    from .._cuda.discovery.gpus import DECLARED
 
     drivers = [*_read("driver", options.driver), *(d for _, d in _read("machine", options.machine))]
-    os.environ[declared.VARIABLE] = declared.encode(drivers, gpus(options))
+    os.environ[DECLARED] = declared.encode(drivers, gpus(options))
     os.environ[_backends.SETTING] = "cuda"
     return True
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Iterator
 
 from .files import followed
 from .host import Host
@@ -12,6 +12,7 @@ from .host import Host
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183, "ppc64le": 21}
 _PE_MACHINES = {"x86_64": 0x8664, "aarch64": 0xAA64}
 _LOADED_SEGMENT, _MODULE_BLOCK = 1, 8
+_SEGMENT, _SECTION = "<I4xQ16xQ16x", "<I20xQ32x"  # kind, offset and length; name and offset
 _ELF_MAGIC, _RODATA = b"\x7fELF", (b".rodata\0",)
 
 
@@ -59,16 +60,20 @@ def _read(file: BinaryIO, offset: int, layout: str) -> tuple[Any, ...]:
     return struct.unpack(layout, file.read(struct.calcsize(layout)))
 
 
+def _table(file: BinaryIO, offset: int, count: int, layout: str) -> Iterator[tuple[Any, ...]]:
+    (rows,) = _read(file, offset, f"{count * struct.calcsize(layout)}s")
+    return struct.iter_unpack(layout, rows)
+
+
 def _elf(host: Host, file: BinaryIO, head: bytes, size: int) -> str:
     if not head.startswith(_ELF_MAGIC):
         return Defect.NO_LIBRARY
-    (machine,) = _read(file, 18, "<H")
+    (machine,) = struct.unpack_from("<H", head, 18)
     if head[4] != 2 or machine != _ELF_MACHINES.get(host.machine, machine):
         return Defect.FOREIGN
-    table, entry_size, count = _read(file, 32, "<Q14xHH")
+    table, entry_size, count = struct.unpack_from("<Q14xHH", head, 32)
     # Only what the loader maps counts: a file that has lost less still works.
-    for index in range(count if entry_size == 56 else 0):
-        kind, offset, length = _read(file, table + 56 * index, "<I4xQ16xQ")
+    for kind, offset, length in _table(file, table, count if entry_size == 56 else 0, _SEGMENT):
         if kind == _LOADED_SEGMENT and offset + length > size:
             return Defect.CUT_SHORT
     return ""
@@ -81,7 +86,7 @@ def constants(file: BinaryIO) -> int:
         if magic != _ELF_MAGIC:
             return 0
         (names,) = _read(file, table + 64 * names_index + 24, "<Q")
-        sections = [_read(file, table + 64 * index, "<I20xQ") for index in range(count)]
+        sections = _table(file, table, count, _SECTION)
         return next((at for name, at in sections if _read(file, names + name, "8s") == _RODATA), 0)
     except struct.error:
         return 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import struct
+from functools import lru_cache
 from typing import Sequence
 
 from .files import read
@@ -28,6 +29,7 @@ def folders(host: Host, libraries: tuple[str, ...], defaults: bool = True) -> li
     return list(dict.fromkeys([*filter(None, named), *map(host.system, system)]))
 
 
+@lru_cache(maxsize=1)
 def path_at_start(host: Host) -> str:
     """LD_LIBRARY_PATH as the loader read it. Later changes reach only child processes."""
     entries = read(host.system("/proc/self/environ")).split(b"\0")[:-1]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from .files import read_text
 from .host import Host
@@ -62,8 +61,8 @@ def deciding(host: Host) -> dict[str, str]:
 
 def torch_build(host: Host, platform: str) -> Version:
     """The version of "cuda" or "hip" that torch was built for, if it was."""
-    source = read_text(host.locate("torch/version.py"))
-    match = (
-        re.search(rf"^{platform}\b.*= *['\"]([0-9.]+)", source, re.MULTILINE) if source else None
-    )
-    return numbers(match.group(1))[:2] if match else ()
+    for line in read_text(host.locate("torch/version.py")).splitlines():
+        name, _, value = line.partition("=")
+        if name.partition(":")[0].rstrip() == platform:
+            return numbers(value)[:2]
+    return ()

@@ -25,9 +25,10 @@ else:
         """The base of our immutable values."""
 
         def __new__(cls, *values: object, **named: object) -> tuple:
-            rest, given = cls._fields[len(values) :], {**cls._field_defaults, **named}
-            values += tuple(given[field] for field in rest if field in given)
-            if len(values) != len(cls._fields) or named.keys() - rest:
+            for field in cls._fields[len(values) :]:
+                if field in named or field in cls._field_defaults:
+                    values += (named.pop(field, cls._field_defaults.get(field)),)
+            if named or len(values) != len(cls._fields):
                 raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
             return tuple.__new__(cls, values)
 

@@ -2,6 +2,8 @@
 
 from .._core.host import Host
 
+REDIRECTOR = "_numba_cuda_redirector"  # the module by which numba-cuda takes over `numba.cuda`
+
 
 def has_device(host: Host) -> bool:
     """Whether the system shows an NVIDIA GPU, with or without a usable driver library."""

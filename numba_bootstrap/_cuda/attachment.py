@@ -18,7 +18,7 @@ from .._core.value import NamedTuple
 from .._core.versions import Version, numbers
 from .._runtime.attachment import Attachment
 from .._runtime.session import Session
-from .discovery import declared, driver, gpus, inventory, traits
+from .discovery import driver, gpus, inventory, traits
 from .discovery.kinds import Kind, Origin
 from .discovery.target import Search, Target
 from .discovery.toolkit import Piece, Scanner
@@ -64,7 +64,7 @@ def gather(
     scanner: Scanner | None = None,
 ) -> Facts:
     """Discover the toolkits."""
-    answer = declared.over(host, answer)
+    answer = gpus.as_declared(host, answer)
     found = inventory.discover(host, target, answer, scanner)
     facts = Facts(target, found, answer, gpus.machine(host))
     return facts._replace(strict=session.strict, off=session.off) if session else facts
@@ -217,10 +217,10 @@ class Cuda(Attachment):
         answer = self._ask_driver()
         if with_nvml:
             answer = gpus.completed(host, answer)
-        return Decision(host, facts._replace(driver=declared.over(host, answer)), plan)
+        return Decision(host, facts._replace(driver=gpus.as_declared(host, answer)), plan)
 
     def _ask_driver(self) -> gpus.Driver:
-        if self.is_switched_off or declared.is_whole(self.host):
+        if self.is_switched_off or gpus.is_all_declared(self.host):
             return gpus.Driver()
         return gpus.ask(self.settled_driver().path)
 

@@ -16,10 +16,9 @@ from .._runtime.attachment import Attachment
 from .._runtime.session import Session
 from . import has_device
 from .attachment import Cuda, Decision, decide, gather
-from .discovery import declared, driver, gpus, inventory, traits
+from .discovery import driver, gpus, inventory, traits
 from .discovery.target import Target
 from .discovery.toolkit import Scanner
-from .plan import faults
 from .repairs import (
     architectures,
     driver_library,
@@ -30,29 +29,40 @@ from .repairs import (
     ptx_version,
     runtime_version,
 )
-from .targets import built_in, mlir, numba_cuda
+from .targets import numba_cuda
 
 if TYPE_CHECKING:
     from .._core.report import Description
     from .._runtime.backend import Check, DriverProbe, Exports
     from .._runtime.repair import Repair
 
-# Of those with one MODULE, the first that is installed runs.
-_TARGETS = (numba_cuda, built_in, mlir)
 _OLDEST_NUMBA = (0, 56)
+
+
+def _kinds() -> Iterator[Any]:
+    """The targets' files. Of those with one MODULE, the first that is installed runs."""
+    yield numba_cuda
+    from .targets import built_in, mlir
+
+    yield from (built_in, mlir)
 
 
 # A process loads only the repairs for its family of targets. The older family can reach the driver
 # through ctypes: the built-in target, and numba-cuda before 0.21.
-def _for_import(is_older: bool) -> list[Repair]:
+def _for_import(is_older: bool, seeks_old_types: bool = True) -> list[Repair]:
     """The repairs that let the target import, which are all that the simulator needs."""
     if is_older:
         from .repairs import binding_module
 
         return [*binding_module.REPAIRS]
-    from .repairs import moved_types, numpy_names
+    from .repairs import numpy_names
 
-    return [*numpy_names.REPAIRS, *moved_types.REPAIRS, runtime_version.AT_IMPORT]
+    found = [*numpy_names.REPAIRS]
+    if seeks_old_types:
+        from .repairs import moved_types
+
+        found += moved_types.REPAIRS
+    return [*found, runtime_version.AT_IMPORT]
 
 
 def _for_gpu(is_older: bool, windows: bool) -> list[Repair]:
@@ -110,20 +120,23 @@ def checks() -> Sequence[Check]:
 def attach(to: Attachment, module: Any) -> Cuda:
     """Put the repairs in place for the target that this module is."""
     folder = os.path.dirname(module.__file__ or "")
-    kind = next(kind for kind in _TARGETS if module.__name__ == kind.MODULE and kind.owns(folder))
+    kind = next(kind for kind in _kinds() if module.__name__ == kind.MODULE and kind.owns(folder))
     cuda = Cuda(to, kind.read(to.host, folder))
     log.debug("target: %s", cuda.target)
-    if kind is built_in and cuda.target.numba and cuda.target.numba < _OLDEST_NUMBA:
+    if cuda.target.name == traits.BUILT_IN and () < cuda.target.numba < _OLDEST_NUMBA:
         why = f"{cuda.label} is older than any release that it knows"
         to.session.incompatible.update(dict.fromkeys((r.code for r in all_repairs()), why))
         return cuda
     if not cuda.target.recognised and getattr(sys, "frozen", False):
-        to.session.record([faults.FROZEN.seen()])
+        from .plan.faults import FROZEN
+
+        to.session.record([FROZEN.seen()])
     real = not getattr(cuda.config, "ENABLE_CUDASIM", switches(to.host)["NUMBA_ENABLE_CUDASIM"])
     if real and not cuda.is_switched_off:
         cuda.check_settings()
     is_older = bool(cuda.target.release.has(traits.HAS_CTYPES))
-    cuda.apply(*_for_import(is_older), *(_for_gpu(is_older, to.host.windows) if real else ()))
+    first = _for_import(is_older, bool(cuda.target.release.has(traits.SEEKS_OLD_TYPES)))
+    cuda.apply(*first, *(_for_gpu(is_older, to.host.windows) if real else ()))
     if real and cuda.loaded_nvvm():
         cuda.decision()  # no search will come that would make us look, and warn
     return cuda
@@ -131,28 +144,30 @@ def attach(to: Attachment, module: Any) -> Cuda:
 
 def _installed(host: Host) -> list[Target]:
     """The targets that a program can import, `numba.cuda` first. With none, one that says so."""
-    running = {kind.MODULE: kind for kind in reversed(_TARGETS) if kind.installed(host)}
-    kinds = [kind for kind in _TARGETS if kind in running.values()] or [built_in]
+    from .targets import built_in
+
+    running = {kind.MODULE: kind for kind in reversed([*_kinds()]) if kind.installed(host)}
+    kinds = [kind for kind in _kinds() if kind in running.values()] or [built_in]
     return [kind.read(host, kind.installed(host)) for kind in kinds]
 
 
 def targets(host: Host) -> list[str]:
     """The modules of the installed targets."""
-    return list(dict.fromkeys(k.MODULE for k in _TARGETS if k.installed(host))) or [built_in.MODULE]
+    return list(dict.fromkeys(k.MODULE for k in _kinds() if k.installed(host))) or ["numba.cuda"]
 
 
 def _decision(
     session: Session | None, host: Host, probed: DriverProbe | None = None
 ) -> tuple[Decision, driver.DriverFile]:
     """The decision in force, or the one that will be made when the first target loads."""
-    attached = (session.attached.get(kind.MODULE) for kind in _TARGETS if session)
+    attached = (session.attached.get(kind.MODULE) for kind in _kinds() if session)
     cuda = next(filter(None, attached), None)
     decision = cuda.informed() if isinstance(cuda, Cuda) else None
     if isinstance(cuda, Cuda) and decision:
         return decision, cuda.driver
     target = cuda.target if isinstance(cuda, Cuda) else _installed(host)[0]
     file = driver.find(host, versioned_first=target.uses_bindings)
-    if probed is None and not declared.is_whole(host):
+    if probed is None and not gpus.is_all_declared(host):
         file = driver.settled(host, file, target.uses_bindings)
         answer = gpus.completed(host, gpus.ask(file.path))
     elif probed and "driver" in probed.answers:
@@ -195,7 +210,7 @@ def exports(session: Session | None, host: Host, build: bool) -> Exports:
 
 def has_driver(host: Host) -> bool:
     """Whether there may be a driver to probe."""
-    return not declared.is_whole(host) and (has_device(host) or bool(driver.find(host).path))
+    return not gpus.is_all_declared(host) and (has_device(host) or bool(driver.find(host).path))
 
 
 def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
@@ -214,7 +229,7 @@ def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
 
 def can_launch(host: Host, probed: DriverProbe) -> bool:
     """Where the driver starts, and the question is about this machine."""
-    return probed.answers.get("cuInit") == 0 and declared.VARIABLE not in host.environ
+    return probed.answers.get("cuInit") == 0 and gpus.DECLARED not in host.environ
 
 
 def trial(host: Host, module: str, may_launch: Callable[[], bool]) -> Iterator[str | Finding]:

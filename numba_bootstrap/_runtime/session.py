@@ -111,17 +111,20 @@ def current() -> Session | None:
 
 def mode() -> str:
     """The value of NUMBA_BOOTSTRAP."""
-    return clean(os.environ.get("NUMBA_BOOTSTRAP", "")).lower()
+    return _setting("NUMBA_BOOTSTRAP")
+
+
+def _setting(name: str) -> str:
+    return clean(os.environ.get(name, "")).lower()
 
 
 def start(watch: Callable[[Session, Host], None]) -> Session | None:
     """Start a session unless there is one, for `watch` to fill. Gives None if switched off."""
     if boolean(mode()) is False:
         return None
-    host = Host.current()
-    if boolean(host.get("NUMBA_BOOTSTRAP_DEBUG")):
+    if boolean(_setting("NUMBA_BOOTSTRAP_DEBUG")):
         log.enable()
-    codes = host.get(DISABLE).lower().replace("_", "-").replace(",", " ").replace(";", " ")
+    codes = _setting(DISABLE).replace("_", "-").replace(",", " ").replace(";", " ")
     new = Session(code.strip("\"'") for code in codes.split())
     # Another thread must not go on to Numba before the hooks are set.
     with _starting:
@@ -129,7 +132,7 @@ def start(watch: Callable[[Session, Host], None]) -> Session | None:
         if session is new:
             session.guard(session.variables.drop_inherited)
             sys.meta_path.insert(0, session.hook)
-            watch(session, host)
+            watch(session, Host.current())
     return session
 
 

@@ -9,8 +9,7 @@ from typing import Any, Sequence
 import numpy as np
 
 from .._core.host import Host
-from .._cuda.discovery import declared
-from .._cuda.discovery.gpus import Driver, Gpu
+from .._cuda.discovery.gpus import Driver, Gpu, as_declared
 from .._cuda.targets import built_in, mlir
 from ._kernels import Kernel
 from ._kernels.target import IS_MLIR, typeof
@@ -18,7 +17,7 @@ from ._kernels.target import IS_MLIR, typeof
 
 def gpus(default: tuple[int, ...] = (8, 0)) -> tuple[Gpu, ...]:
     """The GPUs to compile for where none is used: those declared, or else a nameless one."""
-    return declared.over(Host.current(), Driver()).gpus or (Gpu("", default),)
+    return as_declared(Host.current(), Driver()).gpus or (Gpu("", default),)
 
 
 def to_ptx(

@@ -36,7 +36,8 @@ def test_no_repair_that_is_left_unloaded_concerns_the_target(name, version, numb
     target = Target(name, version, numba[:2], numba, release=release)
     cuda = Cuda(Attachment(Session(), host(tmp_path), "numba.cuda"), target)
     is_older = release.has(traits.HAS_CTYPES)
-    loaded = [*backend._for_import(is_older), *backend._for_gpu(is_older, windows=False)]
+    loaded = backend._for_import(is_older, release.has(traits.SEEKS_OLD_TYPES))
+    loaded += backend._for_gpu(is_older, windows=False)
     left = [repair for repair in backend.all_repairs() if repair not in loaded]
     concerned = {repair.code for repair in left if not cuda.is_spared(repair)}
     assert concerned == {"redirector", "nemo-bf16"}  # which act before any target loads

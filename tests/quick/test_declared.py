@@ -5,7 +5,7 @@ import pytest
 from numba_bootstrap._core import installers, requirements
 from numba_bootstrap._core.findings import Install
 from numba_bootstrap._cuda.discovery import declared
-from numba_bootstrap._cuda.discovery.gpus import Driver
+from numba_bootstrap._cuda.discovery.gpus import DECLARED, Driver
 from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._rocm import attachment as rocm
 
@@ -57,7 +57,7 @@ def test_an_unknown_name_gets_a_clear_error(flag, value, python):
 )
 def test_one_install_serves_all_that_are_declared(drivers, gpus, facts, expected, tmp_path):
     toolkit(tmp_path / "usr/local/cuda", "13.0", **facts)
-    environ = {declared.VARIABLE: declared.encode(declared.drivers(drivers), declared.gpus(gpus))}
+    environ = {DECLARED: declared.encode(declared.drivers(drivers), declared.gpus(gpus))}
     fix = decide(host(tmp_path, environ=environ, **facts), Target(), Driver()).findings[0].fix
     assert all(pin in fix for pin in expected), fix
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Sequence
 
-from ..._core.host import Host, clean
+from ..._core.host import clean
 from ..._core.versions import numbers
 from .. import releases
 from .gpus import Driver, Gpu
-
-# From a command to its child processes; users have flags. Numba reloads on a name with its prefix.
-VARIABLE = "_NUMBA_BOOTSTRAP_MACHINE"
 
 
 def _items(text: str) -> list[str]:
@@ -85,29 +83,6 @@ def is_guessed(driver: Driver) -> bool:
 
 
 def encode(listed: Sequence[Driver], devices: Sequence[Gpu]) -> str:
-    """The value of the variable. What serves the oldest driver serves them all."""
+    """The value of `gpus.DECLARED`. What serves the oldest driver serves them all."""
     oldest = min(listed, key=lambda driver: driver.cuda, default=Driver())
-    import json
-
     return json.dumps([oldest.cuda, oldest.release, list(dict.fromkeys(devices))])
-
-
-def is_whole(host: Host) -> bool:
-    """Whether nothing is left to ask of the real machine."""
-    answer = over(host, Driver())
-    return bool(answer.cuda and answer.gpus)
-
-
-def over(host: Host, real: Driver) -> Driver:
-    """The real machine's answer, with whatever is declared in its place."""
-    if VARIABLE not in host.environ:
-        return real
-    import json
-
-    cuda, release, listed = json.loads(host.environ[VARIABLE])
-    devices = (
-        tuple(Gpu(name, tuple(cc), uuid, tuple(own)) for name, cc, uuid, own in listed) or real.gpus
-    )
-    if cuda:
-        real = Driver(cuda=tuple(cuda), release=release)
-    return real._replace(gpus=devices, counted=True, declared=True)

@@ -15,6 +15,8 @@ from .. import has_device
 from . import layouts
 
 NVML_SECONDS = 5
+# From a command to its child processes; users have flags. Numba reloads on a name with its prefix.
+DECLARED = "_NUMBA_BOOTSTRAP_MACHINE"
 _MAJOR, _MINOR = 75, 76  # the attributes of a compute capability
 _listings: dict[str, list[str]] = {}  # each NVML is asked once in a process
 _asking = TimedLock(seconds=NVML_SECONDS + 2)
@@ -151,3 +153,24 @@ def visible(host: Host, gpus: list[Gpu]) -> tuple[Gpu, ...]:
             break  # as CUDA does, at the first entry that names nothing
         chosen += named[:1] if in_order or not entry.isdigit() else gpus
     return tuple(chosen if in_order else (gpu for gpu in gpus if gpu in chosen))
+
+
+def is_all_declared(host: Host) -> bool:
+    """Whether nothing is left to ask of the real machine."""
+    answer = as_declared(host, Driver())
+    return bool(answer.cuda and answer.gpus)
+
+
+def as_declared(host: Host, real: Driver) -> Driver:
+    """The real machine's answer, with whatever is declared in its place."""
+    if DECLARED not in host.environ:
+        return real
+    import json
+
+    cuda, release, listed = json.loads(host.environ[DECLARED])
+    devices = (
+        tuple(Gpu(name, tuple(cc), uuid, tuple(own)) for name, cc, uuid, own in listed) or real.gpus
+    )
+    if cuda:
+        real = Driver(cuda=tuple(cuda), release=release)
+    return real._replace(gpus=devices, counted=True, declared=True)

@@ -222,7 +222,9 @@ def _on_loader_path(scanner: Scanner, folder: str, origin: str) -> list[Piece]:
     roots = [root for root in files.ancestors(folder, 3)[1:] if _is_own_folder(root, folder)]
     root = next((root for root in roots if os.path.isdir(os.path.join(root, "nvvm"))), "")
     whole = scanner.scan(root, layouts.TOOLKIT, Origin.SYSTEM) if root else []
-    here = [p for p in whole if files.same_file(os.path.dirname(p.path), folder)]
+    places = {os.path.dirname(piece.path) for piece in whole}
+    places = {place for place in places if files.same_file(place, folder)}
+    here = [piece for piece in whole if os.path.dirname(piece.path) in places]
     here = here or scanner.scan(folder, layouts.FOLDER, origin)
     return [p._replace(origin=origin) for p in here if layouts.FILES[p.kind].library] + whole
 

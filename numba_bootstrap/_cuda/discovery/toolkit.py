@@ -207,9 +207,9 @@ def _version_in_name(path: str) -> Version:
 
 def _version_of_root(root: str) -> Version:
     """What NVIDIA's installer recorded."""
-    record = files.read_text(root, "version.json")
-    match = re.search(r'"version"\s*:\s*"([0-9]+\.[0-9]+)', record) if record else None
-    return numbers(match[1]) if match else ()
+    value = files.read_text(root, "version.json").partition('"version"')[2].split('"', 2)[1:2]
+    version = numbers("".join(value))[:2]
+    return version if len(version) == 2 else ()
 
 
 def _version_in_file(path: str) -> Version:

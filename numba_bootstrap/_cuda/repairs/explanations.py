@@ -20,7 +20,6 @@ from ..attachment import Cuda, has, is_mlir, planned
 from ..discovery import driver as discovery
 from ..discovery import gpus, traits
 from ..discovery.kinds import Kind
-from ..plan import faults
 
 UNEXPLAINED = Fault("explanations", fixed_by=FixedBy.IMPORT,
     cause="Numba's error names a symptom, and not its cause.",
@@ -130,6 +129,8 @@ def _is_available(cuda: Cuda, original: Original) -> Any:
             import_module(cuda.module(".cudadrv.nvrtc")).get_supported_ccs()
     except (RuntimeError, OSError, cuda.errors.NvvmSupportError):
         return False
+    from ..plan import faults
+
     decision = cuda.informed(with_nvml=False)
     fault = decision.fault if decision else None
     misfits = (faults.LIBNVVM_UNFIT, faults.LIBNVVM_REFUSED, faults.NVJITLINK_TOO_NEW)

@@ -6,25 +6,21 @@ from importlib import import_module, invalidate_caches
 from ..._core.findings import Fault, FixedBy
 from ..._runtime.attachment import Attachment
 from ..._runtime.repair import Repair
-from ..targets.numba_cuda import REDIRECTOR, installed
+from .. import REDIRECTOR
+from ..targets.numba_cuda import installed
 
 NOT_REDIRECTED = Fault("redirector", fixed_by=FixedBy.IMPORT,
     cause="The built-in target runs because numba-cuda's .pth file has not, as in a live notebook.",
     fix="activates numba-cuda, except under `python -S`")  # fmt: skip
 
 
-def _is_inactive(to: Attachment) -> bool:
-    too_late = "numba.cuda" in sys.modules
-    return REDIRECTOR not in sys.modules and not too_late and bool(installed(to.host))
-
-
-REPAIR = Repair(NOT_REDIRECTED)
+REPAIR = Repair(NOT_REDIRECTED, where=lambda to: REDIRECTOR not in sys.modules)
 
 
 @REPAIR.at_start
 def _activate(to: Attachment) -> None:
     """Do what the .pth file would have done, just before `numba.cuda` is looked for."""
-    if not _is_inactive(to):
+    if "numba.cuda" in sys.modules or not installed(to.host):
         return
     invalidate_caches()
     before = list(sys.meta_path)

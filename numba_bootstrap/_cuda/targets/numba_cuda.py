@@ -4,10 +4,10 @@ import os
 
 from ..._core.files import read_text
 from ..._core.host import Host
+from .. import REDIRECTOR
 from ..discovery import target, traits
 
 MODULE = "numba.cuda"
-REDIRECTOR = "_numba_cuda_redirector"
 
 
 def installed(host: Host) -> str:
