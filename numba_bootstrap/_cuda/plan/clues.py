@@ -1,14 +1,23 @@
-"""What the numbers in an error's text tell, for `explain`. Each gives a sentence, or nothing.
+"""What an error's text tells, for `explain`.
 
-It hands them the text without spaces.
+Each function is handed the text without spaces, and gives a sentence or nothing.
 """
 
 from __future__ import annotations
 
 import re
 
+from ..._core.findings import BY_FIX, BY_IMPORT
 from ..._core.versions import dotted, numbers
 from ..releases import KNOWN, PUBLISHED, listed
+
+# Two faults end in one error.
+OF_REFUSED_IMAGE = (
+    ("The toolkit or nvJitLink is of a later major version than the driver",
+     "`nvidia-smi` shows an earlier CUDA", f"{BY_FIX}, or update the driver"),
+    ("A `cache=True` kernel was compiled on a node with a newer driver",
+     "only some nodes fail", BY_IMPORT),
+)  # fmt: skip
 
 
 def _wheel(cuda: tuple[int, ...]) -> str:

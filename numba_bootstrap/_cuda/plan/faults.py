@@ -1,6 +1,6 @@
 """The kinds of fault that a toolkit can have."""
 
-from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy, Level
+from ..._core.findings import Fault, FixedBy, Level
 from . import clues
 
 _A_TOOLKIT = "install a CUDA toolkit, or set CUDA_HOME to where it is"
@@ -36,12 +36,7 @@ INVALID_PTX = Fault("invalid-ptx",
 NVJITLINK_TOO_NEW = Fault("nvjitlink-too-new", fixed_by=FixedBy.FIX,
     cause="nvJitLink is of a later major version than the driver, which cannot load its code.",
     fix="update the driver",
-    causes=(
-        ("The toolkit or nvJitLink is of a later major version than the driver",
-         "`nvidia-smi` shows an earlier CUDA", f"{BY_FIX}, or update the driver"),
-        ("A `cache=True` kernel was compiled on a node with a newer driver",
-         "only some nodes fail", BY_IMPORT),
-    ),
+    causes=clues.OF_REFUSED_IMAGE,
     errors=("CUDA_ERROR_INVALID_IMAGE", "device kernel image is invalid"))  # fmt: skip
 PARTIAL_TOOLKIT = Fault("partial-toolkit", fixed_by=FixedBy.FIX, level=Level.NOTE,
     cause="NVRTC, its builtins or cudadevrt is not installed. The wheels have cudadevrt only "

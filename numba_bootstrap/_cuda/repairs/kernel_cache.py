@@ -13,12 +13,12 @@ from ..._core.findings import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
 from ..attachment import Cuda, is_mlir
-from ..plan.faults import NVJITLINK_TOO_NEW
+from ..plan import clues
 
 FOREIGN_CACHE = Fault("kernel-cache", fixed_by=FixedBy.IMPORT,
     cause="A `cache=True` kernel was compiled on a node with a newer driver or linker.",
     fix="compiles it again, where this node's driver refuses it",
-    causes=NVJITLINK_TOO_NEW.causes[::-1],
+    causes=clues.OF_REFUSED_IMAGE[::-1],
     errors=("cuModuleLoadDataEx results in CUDA_ERROR_INVALID_IMAGE",))  # fmt: skip
 
 REPAIR = Repair(FOREIGN_CACHE, where=lambda cuda: not is_mlir(cuda))
