@@ -121,6 +121,7 @@ def _resolved(python, requirements, kept):
         if os.environ.get("CENSUS_OFFLINE"):
             raise NotPrepared(python, requirements, kept)
         options = ["--python-version", python, "--python-platform", "x86_64-manylinux_2_28"]
+        options.append("--no-python-downloads")  # it needs none, but would try for each answer
         with cache.scratch() as folder:
             (folder / "in").write_text("\n".join(requirements))
             (folder / "out.txt").write_text("\n".join(kept))
