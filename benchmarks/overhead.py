@@ -21,9 +21,10 @@ from typing import Callable
 
 # Times our own code from inside: the import, each callback and the plan. Subtracting two whole
 # runs would lose a few milliseconds in the noise of several hundred. What stock Numba loads too,
-# a module or the driver, is not our cost, though our code may be the first to ask for it.
+# a module or the driver, is not our cost, though our code may be the first to ask for it. Nor is a
+# full garbage collection, which walks all of Numba's objects, and falls in whatever code is running.
 _OURS = """
-import sys, time
+import gc, sys, time
 stocks = set(sys.argv[1:])
 start = time.perf_counter()
 import numba_bootstrap
@@ -56,11 +57,23 @@ import ctypes
 count(ctypes.CDLL, "__init__", lambda _, name: running[-1] and "libcuda." not in str(name))
 importing = sys.modules["_frozen_importlib"]
 count(importing, "_find_and_load", lambda name, _: running[-1] and name not in stocks)
+
+def collecting(phase, info):
+    if info["generation"] == 2:
+        lap()
+        running.append(False) if phase == "start" else running.pop()
+
+gc.callbacks.append(collecting)
 import numba.cuda
 _session.current().attached["numba.cuda"].decision()
-print(spent[0], sum(spent))
+print(spent[0], sum(spent), gc.get_stats()[2]["collections"])
 """
-_STOCK = "import time; t = time.perf_counter(); import numba.cuda; print(time.perf_counter() - t)"
+_STOCK = """
+import gc, time
+start = time.perf_counter()
+import numba.cuda
+print(time.perf_counter() - start, gc.get_stats()[2]["collections"])
+"""
 _MODULES = "import sys, numba.cuda; print(*sys.modules)"
 # Stock Numba may not compile at all, so both sides import us, and one undoes it before the timing.
 _LAUNCH = """
@@ -146,11 +159,14 @@ def main(rounds: int) -> None:
     package = os.path.dirname(spec.origin or "") if spec else ""
     compileall.compile_dir(package, quiet=1)  # as pip does
     modules = subprocess.check_output([*PYTHON, "-c", _MODULES], text=True).split()
-    bare, everything, stock = medians(
+    bare, everything, collections, stock, stock_collections = medians(
         rounds, lambda: printed(_OURS, *modules), lambda: printed(_STOCK)
     )
     show("import numba_bootstrap", bare, "import numba.cuda", stock)
     show("with patches, discovery and the plan", everything, "import numba.cuda", stock)
+    print(
+        f"full garbage collections, left out of that: {collections:g}; stock: {stock_collections:g}"
+    )
     launches = launch(max(rounds // 5, 1))
     if launches:
         show("a launch", launches[0], "one with the patches undone", launches[1])
