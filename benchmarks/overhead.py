@@ -21,8 +21,8 @@ from typing import Callable
 
 # Times our own code from inside: the import, each callback and the plan. Subtracting two whole
 # runs would lose a few milliseconds in the noise of several hundred. What stock Numba loads too,
-# a module or the driver, is not our cost, though our code may be the first to ask for it. Nor is a
-# full garbage collection, which walks all of Numba's objects, and falls in whatever code is running.
+# a module or the driver, is not our cost, though our code may be the first to ask for it. A full
+# garbage collection walks all of Numba's objects, in whatever code is running, so it is set apart.
 _OURS = """
 import gc, sys, time
 stocks = set(sys.argv[1:])
@@ -58,15 +58,18 @@ count(ctypes.CDLL, "__init__", lambda _, name: running[-1] and "libcuda." not in
 importing = sys.modules["_frozen_importlib"]
 count(importing, "_find_and_load", lambda name, _: running[-1] and name not in stocks)
 
+starts, stops = [], []
+
 def collecting(phase, info):
     if info["generation"] == 2:
         lap()
-        running.append(False) if phase == "start" else running.pop()
+        (starts if phase == "start" else stops).append(spent[1])
 
 gc.callbacks.append(collecting)
 import numba.cuda
 _session.current().attached["numba.cuda"].decision()
-print(spent[0], sum(spent), gc.get_stats()[2]["collections"])
+collected = sum(stops) - sum(starts)
+print(spent[0], sum(spent) - collected, sum(spent), gc.get_stats()[2]["collections"])
 """
 _STOCK = """
 import gc, time
@@ -159,14 +162,13 @@ def main(rounds: int) -> None:
     package = os.path.dirname(spec.origin or "") if spec else ""
     compileall.compile_dir(package, quiet=1)  # as pip does
     modules = subprocess.check_output([*PYTHON, "-c", _MODULES], text=True).split()
-    bare, everything, collections, stock, stock_collections = medians(
+    bare, everything, with_collections, collections, stock, stock_collections = medians(
         rounds, lambda: printed(_OURS, *modules), lambda: printed(_STOCK)
     )
     show("import numba_bootstrap", bare, "import numba.cuda", stock)
     show("with patches, discovery and the plan", everything, "import numba.cuda", stock)
-    print(
-        f"full garbage collections, left out of that: {collections:g}; stock: {stock_collections:g}"
-    )
+    show("and any full garbage collection in them", with_collections, "import numba.cuda", stock)
+    print(f"full garbage collections in the process: {collections:g}; stock: {stock_collections:g}")
     launches = launch(max(rounds // 5, 1))
     if launches:
         show("a launch", launches[0], "one with the patches undone", launches[1])
