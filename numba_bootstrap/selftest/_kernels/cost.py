@@ -19,6 +19,7 @@ _LAUNCH, _LARGER_CLUSTER, _FIRST_ROW = 1.2, 0.044, 8.3e-4
 # The limits of a step overlap, but not fully: it takes a little longer than the slowest of them.
 _OVERLAP = 6
 _MULTIPLY = 1.94e-5  # the tensor cores, for each element of the tile
+_NARROWEST = 72  # on a narrower tile they wait for shared memory, and are no quicker
 _ROW_OF_A, _SHARED_ROW_OF_A, _ROW_OF_B = 1.32e-3, 9.6e-4, 9.5e-4  # a block taking in its rows
 _HALF_IDLE = 0.76  # which is quicker while half of the GPU idles
 _POWER = 9.5e-7  # each row that any block fetches also lowers the clock
@@ -82,7 +83,8 @@ def _step(schedule: Schedule, blocks: int) -> float:
     if 2 * blocks <= schedule.multiprocessors:
         in_block *= _HALF_IDLE
     in_l2 = blocks * fetched * sum(cost for unit, cost in _STRADDLING_IN_L2.items() if k % unit)
-    limits = height * width * _MULTIPLY, in_block, in_l2, *_memory_limits(schedule, blocks)
+    multiplying = height * max(width, _NARROWEST) * _MULTIPLY
+    limits = multiplying, in_block, in_l2, *_memory_limits(schedule, blocks)
     slowest: float = sum(limit**_OVERLAP for limit in limits) ** (1 / _OVERLAP)
     return slowest + blocks * fetched * _POWER
 
