@@ -13,5 +13,5 @@ CRASHING = [s for s in windows.SET_UPS if str(s) == "numba 0.61.2, conda 12.9"]
 @pytest.mark.parametrize("setup", windows.SET_UPS, ids=str)
 def test_a_set_up_passes_with_the_import_or_after_fix(setup):
     result = windows.examine(setup, real=True)
-    assert result["wrong"] == {}
+    assert not result["wrong"], "\n".join(f"{k}: {v}" for k, v in result["wrong"].items())
     assert "access violation" in result["stock"] or setup not in CRASHING

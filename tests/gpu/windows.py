@@ -24,6 +24,7 @@ RNNT = Path(__file__).parent / "programs/rnnt_kernels.py"
 CUDA_PYTHON_12 = ("cuda-python==12.9.0", "cuda-bindings==12.9.0", "pywin32")
 CUDA_PYTHON_13 = ("cuda-bindings==13.3.1", "cuda-pathfinder==1.8.1")
 TORCH = "12.6"
+PATIENT = ("--timeout", "300")  # on a busy machine, a trial under Wine outlasts the default
 LAUNCH = """
 import json, numpy
 from numba import cuda
@@ -147,7 +148,8 @@ def build(setup, folder, real):
 
 def run_the_fix(python):
     """Paste what `fix` prints into cmd. Gives the packages."""
-    command = re.search(r"(?m)^  (\S.* -m pip install (.*))", python.cli("fix", "--dry-run").stdout)
+    printed = python.cli("fix", "--dry-run", *PATIENT).stdout
+    command = re.search(r"(?m)^  (\S.* -m pip install (.*))", printed)
     if command:
         print(wine.batch(command[1], **python.variables).stderr, end="", file=sys.stderr)
     return command[2].strip() if command else ""
@@ -170,7 +172,7 @@ def starts(python, line):
 
 def failed_stages(python, setup):
     """Those of the self-test. The stand-in for torch has no tensors."""
-    report = json.loads(python.cli("selftest", "--json").stdout)
+    report = json.loads(python.cli("selftest", "--json", *PATIENT).stdout)
     if not any(s["name"] == "driver" and s["status"] == "passed" for s in report["stages"]):
         return {"selftest": "it found no GPU"}
     return {
@@ -178,6 +180,11 @@ def failed_stages(python, setup):
         for stage in report["stages"]
         if stage["status"] == "failed" and not (setup.torch and stage["name"] == "torch")
     }
+
+
+def excerpt(result):
+    """Some of each stream, since Wine's own messages can fill stderr."""
+    return result.stdout[:1500] + result.stderr[-1500:]
 
 
 def examine(setup, real):
@@ -198,7 +205,8 @@ def examine(setup, real):
             installed.append(run_the_fix(python))
             wrong = machine.failures(python, line, names=setup.uses)[0]
         wrong.update({f"worse than stock: {name}": "" for name in worse})
-        runs = {"NeMo": python.stock(line + rnnt), "doctor": python.cli("doctor", "--require-gpu")}
+        runs = {"NeMo": python.stock(line + rnnt)}
+        runs["doctor"] = python.cli("doctor", "--require-gpu", *PATIENT)
         if real:
             wrong.update(failed_stages(python, setup))
         runs.update(
@@ -206,8 +214,8 @@ def examine(setup, real):
         )
         for name, result in starts(python, line) if setup.starts else ():
             is_right = result.stdout.split() == ["2.0"] if real else result.stdout
-            wrong.update({} if is_right else {name: result.output[-1500:]})
-        wrong.update({name: r.output[-1500:] for name, r in runs.items() if r.returncode})
+            wrong.update({} if is_right else {name: excerpt(result)})
+        wrong.update({name: excerpt(r) for name, r in runs.items() if r.returncode})
     said = last_error(stock) if stock.returncode else "right"
     return {"setup": str(setup), "stock": said, "installed": installed, "wrong": wrong}
 
