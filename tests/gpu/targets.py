@@ -6,11 +6,12 @@ BOOTSTRAP_TEST_PYTHON names that machine's version of Python, if it is another.
 """
 
 import os
+import shutil
 import sys
 import sysconfig
 from importlib.util import find_spec
 
-from ..support import cache
+from ..support import cache, installs
 from ..support.machine import execute, has_gpu, isolated
 
 PYTHON = os.environ.get("BOOTSTRAP_TEST_PYTHON", "{}.{}".format(*sys.version_info))
@@ -42,6 +43,15 @@ def no_redirect():
     return cache.cached(build, "no redirect")
 
 
+def clang_headers():
+    """A copy in the cache, so that they reach a machine with no network."""
+
+    def build(folder):
+        shutil.copytree(f"{installs.clang_headers()}/include", folder / "19/include")
+
+    return cache.cached(build, "clang's headers") / "19"
+
+
 def why_not():
     """Why the GPU tests cannot run here; empty where they can."""
     if not has_gpu():
@@ -66,3 +76,4 @@ def run(target, *arguments, path=(), hide_toolkit=False, wrapper=(), **variables
 if __name__ == "__main__":
     for name in PACKAGES:
         print(package(name))
+    print(clang_headers())

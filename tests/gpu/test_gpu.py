@@ -235,15 +235,14 @@ def test_doctor_finds_no_fault():
 
 
 def test_numbast_binds_a_type_for_a_torch_tensor():
-    path = [targets.package("numbast")]
-    stages = {stage["name"]: stage for stage in selftest("numba-cuda", path=path)["stages"]}
+    machine = {
+        "path": [targets.package("numbast")],
+        "ASTCANOPY_CLANG_RESOURCE_DIR": targets.clang_headers(),
+    }
+    stages = {stage["name"]: stage for stage in selftest("numba-cuda", **machine)["stages"]}
     assert stages["Numbast"]["detail"] == "fixed16 on a torch tensor: exact"
-    assert targets.run("numba-cuda", "examples/numbast_binding.py", path=path).value == [
-        1.0,
-        4.0,
-        5.0,
-        8.0,
-    ]
+    example = targets.run("numba-cuda", "examples/numbast_binding.py", **machine)
+    assert example.value == [1.0, 4.0, 5.0, 8.0]
 
 
 @BOTH

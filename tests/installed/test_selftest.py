@@ -163,8 +163,7 @@ def test_the_newest_ncu_is_used_and_nsys_is_the_fallback(built_in, tmp_path):
 @pytest.mark.full
 def test_numbast_parses_and_links_from_wheels_alone(tmp_path):
     python, extra = installs.NUMBAST.get(), installs.NUMBAST.extra
-    if not os.path.isdir("/usr/lib/llvm-19/lib/clang"):
-        raise cache.Unavailable("libclang-common-19-dev is not installed")
+    installs.clang_headers()
     header = str(cache.REPO / "examples/bfloat.cuh")
     parse = f"from ast_canopy import parse_declarations_from_source as parse\nprint(len(parse({header!r}, [{header!r}], 'sm_80').structs))"
     assert "Unable to find CUDA root" in python.stock(parse).stderr

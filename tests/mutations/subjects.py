@@ -239,8 +239,7 @@ def roc():
 
 
 def numbast():
-    if not os.path.isdir("/usr/lib/llvm-19/lib/clang"):
-        raise cache.Unavailable("libclang-common-19-dev is not installed")
+    installs.clang_headers()
     python = installs.NUMBAST.get()
     sound = World(python, "import ast_canopy; ast_canopy.parse_declarations_from_source", {})
     return Subject(

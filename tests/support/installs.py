@@ -181,6 +181,14 @@ NO_TOOLKIT = Install("3.12", NEWEST_NUMBA)
 ROC = Install("3.8", "0.53.1", extra=("numpy==1.23.5", "setuptools<81"))
 
 
+def clang_headers():
+    """Debian's folder of them, which Numbast's parser needs."""
+    folder = "/usr/lib/llvm-19/lib/clang/19"
+    if not os.path.isdir(folder):
+        raise cache.Unavailable("libclang-common-19-dev is not installed")
+    return folder
+
+
 def powershell(home):
     """The program, and the variables that it needs."""
     prefix = cache.conda("powershell")
