@@ -26,6 +26,12 @@ def at_launch(error):
     return traceback(f"numba.cuda.cudadrv.driver.CudaAPIError: {error}", *frames)
 
 
+def refused_file(argument):
+    error = "LinkerError: [209] Call to cuLinkAddFile results in CUDA_ERROR_NO_BINARY_FOR_GPU"
+    log = traceback(error, "numba/cuda/codegen.py get_cubin", "numba/cuda/cudadrv/driver.py f")
+    return log.replace("return call(*args)", f"linker.add_file_guess_ext({argument}", 1)
+
+
 _TYPING = ("numba/cuda/dispatcher.py compile", "numba/core/typing/templates.py generic")
 _FAULTHANDLER = f"""Fatal Python error: Segmentation fault
 
@@ -108,6 +114,10 @@ OF_THE_SET_UP = {
         traceback("TypeError: Signature mismatch: 2 argument types given, but function takes 1 "
                   "arguments", *_TYPING),
         "min-max", REPAIRS),
+    "a cudadevrt that is newer than the driver": (
+        refused_file("get_cudalib('cudadevrt', static=True))"), "grid-barrier", REPAIRS),
+    "the same, in a call of several lines": (refused_file(""), "grid-barrier", REPAIRS),
+    "the user's file, which the driver refuses": (refused_file("path)"), "libnvvm-unfit", "209"),
     "PTX too new": (
         at_launch("[222] Call to cuLinkAddData results in UNKNOWN_CUDA_ERROR\nptxas application ptx "
                   "input, line 9; fatal   : Unsupported .version 8.7; current version is '8.4'"),
@@ -141,4 +151,6 @@ OF_THE_PROGRAM = {
         traceback("AttributeError: module 'numba' has no attribute 'cuda'"), "not-imported"),
 }  # fmt: skip
 REPAIRED = {"a stale variable", "a name that Numba asks for", "a segmentation fault", "signal 11",
-            "a trace of C functions", "max of a shape", "max of two numbers", "PTX too new"}  # fmt: skip
+            "a trace of C functions", "max of a shape", "max of two numbers", "PTX too new",
+            "a cudadevrt that is newer than the driver",
+            "the same, in a call of several lines"}  # fmt: skip

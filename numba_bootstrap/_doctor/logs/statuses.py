@@ -11,6 +11,7 @@ from ..._cuda.plan import driver_faults as driver
 from ..._cuda.plan import faults as toolkit
 from ..._cuda.repairs.driver_library import WRONG_DRIVER
 from ..._cuda.repairs.driver_symbols import V2_SYMBOLS
+from ..._cuda.repairs.grid_barrier import NO_CUDADEVRT
 from ..._cuda.repairs.ptx_version import LTO_REFUSED, PTX_TOO_NEW
 from ..trials import CONTEXT_REFUSED
 from . import faults
@@ -118,6 +119,9 @@ _BY_CALL = (
     ("cuLaunchKernel", (1,), faults.BAD_LAUNCH),
     ("cuLinkComplete", (999,), faults.LINK_FAILED),
 )
+# The driver does not name a file that it refuses, but Numba's line in the traceback tells: the one
+# that links the user's own files passes `path`.
+_ADDS_CUDADEVRT = re.compile(r"linker\.add_file_guess_ext\((?!path)")
 
 # For each library and number, the name and the fault.
 STATUSES = {
@@ -186,4 +190,6 @@ def read(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
             if library == DRIVER and number in numbers and re.search(calls, near):
                 fault = meant
                 break
+        if number == 209 and _ADDS_CUDADEVRT.search(page.around(*match.span())):
+            fault = NO_CUDADEVRT
         yield fault, match, f"Status {number} is {library}{name}." if name else ""
