@@ -82,14 +82,13 @@ class Session:
         if not self.attached:
             return
         for finding in list(self.findings.values()):
-            if finding.level == Level.WARNING:
-                self.warn_once(finding)
+            if self._first_time(finding.text) and finding.level == Level.WARNING:
+                finding.warn()
 
-    def warn_once(self, finding: Finding) -> None:
-        """Issue a warning once, even among threads, without keeping it for `status()`."""
+    def _first_time(self, text: str) -> bool:
+        """True for one caller alone, even among threads."""
         token = object()
-        if self._said.setdefault(finding.text, token) is token:
-            finding.warn()
+        return self._said.setdefault(text, token) is token
 
     def check_settings(self, host: Host) -> None:
         """Record those of our own settings that have no meaning."""

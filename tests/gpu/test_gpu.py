@@ -1,7 +1,6 @@
 """What only a real GPU can show."""
 
 import json
-import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +9,7 @@ import pytest
 from numba_bootstrap.selftest._kernels.tiles import TILES
 
 from ..census import setups, survey
-from ..support import cache
+from ..support import cache, logs
 from ..support.machine import IMPORT
 from ..support.programs import LEND_ROW_STACK
 from . import corpus, targets
@@ -120,24 +119,23 @@ def test_a_libnvvm_newer_than_the_driver_stops_no_kernel(target, way, tmp_path):
 
 
 @BOTH
-def test_nvidias_grid_wide_barrier_holds_every_block(target):
+def test_nvidias_grid_wide_barrier_holds_kernels_that_run_in_turn(target):
     """The control for the next test: if this fails too, the fault is not in our repair."""
     said = targets.run(target, "tests/gpu/programs/barriers.py").value
-    assert said == {"wrong": [], "repaired": False}
+    assert said == {"wrong": [], "overlapped": False, "repaired": False}
 
 
 @pytest.mark.parametrize("setup", targets.WITHOUT_CUDADEVRT, ids=str)
-def test_our_grid_wide_barrier_holds_every_block(setup):
+def test_our_grid_wide_barrier_holds_kernels_that_run_together(setup):
     program, machine = cache.REPO / "tests/gpu/programs/barriers.py", survey.Machine(real=True)
     with cache.scratch() as folder:
         python = setups.build(folder / "env", setup, setup.pins)
-        said = machine.run(python, program).value
+        said = machine.run(python, program, "together").value
         python.variables["NUMBA_BOOTSTRAP_DISABLE"] = "grid-barrier"
         without = machine.run(python, program)
-    assert said == {"wrong": [], "repaired": True}
-    # It must fail as it links. The program's own time limit gives the status 1 as well.
-    assert without.returncode == 1, without.output
-    assert re.search("LinkerError|, in get_cubin", without.stderr), without.output
+    assert said == {"wrong": [], "overlapped": True, "repaired": True}
+    causes = [case.fault.code for case in logs.faults_of_the_set_up(without.stderr)]
+    assert without.returncode == 1 and "grid-barrier" in causes, without.output
 
 
 @BOTH

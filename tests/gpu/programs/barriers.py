@@ -1,13 +1,14 @@
 """`python barriers.py [together]`: threads pass numbers across the grid, with a barrier each round.
 
 One block dawdles in each round, so a barrier that lets any thread through early gives a wrong sum.
-The kernels run one after another. `together` gives each a stream, which has failed: see docs/testing.md.
+The kernels run one after another. `together` gives each a stream, so that they run at the same time.
 """
 
 import faulthandler
 import json
 import math
 import os
+import random
 import sys
 
 import numba_bootstrap  # isort: skip
@@ -27,10 +28,12 @@ SHAPES = [
     ((1, 1, 7), (1, 40, 1)),
     ((cuda.get_current_device().MULTIPROCESSOR_COUNT * 2, 1, 1), (128, 1, 1)),
 ]
+draw = random.Random(os.environ.get("BOOTSTRAP_TEST_SEED", "0")).choices
+SHAPES += [(tuple(draw(range(1, 5), k=3)), tuple(draw(range(1, 8), k=3))) for _ in range(5)]
 
 
 @cuda.jit
-def kernel(x, idle):
+def kernel(x, idle, running):
     grid = cuda.cg.this_grid()
     block = cuda.blockIdx.x + cuda.gridDim.x * (cuda.blockIdx.y + cuda.gridDim.y * cuda.blockIdx.z)
     lane = cuda.threadIdx.x + cuda.blockDim.x * (
@@ -38,23 +41,31 @@ def kernel(x, idle):
     )
     threads = cuda.blockDim.x * cuda.blockDim.y * cuda.blockDim.z
     i, count = block * threads + lane, x.shape[1]
+    if i == 0 and cuda.atomic.add(running, 0, 1) > 0:
+        running[1] = 1  # another kernel has not ended yet
     for turn in range(ROUNDS):
         if i == turn * 997 % count:
-            for _ in range(50):
+            for _ in range(200):
                 idle[i] = math.sin(idle[i] + 1.0)
         x[1 - turn % 2, i] = x[turn % 2, count - 1 - i] + 1
         grid.sync()
+    if i == 0:
+        cuda.atomic.add(running, 0, -1)
 
 
 faulthandler.dump_traceback_later(120, exit=True)  # a barrier that fails may never return
-launched = []
+running, launches = cuda.to_device(np.zeros(2, np.int32)), []
 for blocks, threads in SHAPES * 2:
     count, stream = math.prod(blocks + threads), cuda.stream() if "together" in sys.argv else 0
     start = np.arange(count, dtype=np.int64) * 1000
-    x = cuda.to_device(np.stack([start, 0 * start]), stream=stream)
-    kernel[blocks, threads, stream](x, cuda.to_device(np.zeros(count), stream=stream))
-    launched.append(((blocks, threads), x, start + ROUNDS))
+    x, idle = cuda.to_device(np.stack([start, 0 * start])), cuda.to_device(np.zeros(count))
+    launches.append((blocks, threads, stream, x, idle, start + ROUNDS))
+for blocks, threads, stream, x, idle, _ in launches:
+    kernel[blocks, threads, stream](x, idle, running)
 cuda.synchronize()
-wrong = [shape for shape, x, right in launched if (x.copy_to_host()[0] != right).any()]
-repaired = "grid-barrier" in numba_bootstrap.status().to_dict()["repairs"]
-print(json.dumps({"wrong": wrong, "repaired": repaired}))
+said = {
+    "wrong": [shape for *shape, _, x, _, right in launches if (x.copy_to_host()[0] != right).any()],
+    "overlapped": bool(running.copy_to_host()[1]),
+    "repaired": "grid-barrier" in numba_bootstrap.status().to_dict()["repairs"],
+}
+print(json.dumps(said))
