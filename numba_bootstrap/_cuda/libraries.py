@@ -37,6 +37,14 @@ def load_builtins(plan: Plan, piece: Piece) -> None:
         ctypes.CDLL(plan.pieces[Kind.BUILTINS].path)
 
 
+def is_old_cudart(piece: Piece) -> bool:
+    """cuda-python must not get one from before CUDA 12, which it does not look for itself.
+
+    numba-cuda asks for its version as it is imported, and that would start the driver.
+    """
+    return piece.kind == Kind.CUDART and () < piece.version < (12,)
+
+
 def _check_nvvm(piece: Piece, library: ctypes.CDLL) -> None:
     lacking = [name for name in _NVVM_SYMBOLS if not hasattr(library, name)]
     if lacking:

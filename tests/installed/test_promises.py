@@ -69,6 +69,14 @@ if os.fork():
     assert built_in.booted(fork + LOAD, **gpu()).value == "GeForce RTX 3050"
 
 
+def test_nor_is_it_by_asking_cuda_11s_cudart_for_its_version(gpu, log):
+    python = installs.NUMBA_CUDA._replace(toolkits="").get()
+    machine = {"CUDA_HOME": installs.system_toolkit("11.8"), **gpu()}
+    log.touch()
+    assert python.booted("from numba import cuda; print(1)", **machine).value == 1
+    assert "cuInit" not in log.read_text()
+
+
 def test_no_variable_is_changed_on_linux_with_cuda(built_in, gpu):
     program = f"import os; before = dict(os.environ)\n{IMPORT}{LOAD}assert os.environ == before"
     assert built_in.stock(program, CUDA_VISIBLE_DEVICES="0", CUDA_HOME="/stale", **gpu()).value

@@ -155,7 +155,7 @@ def _load_nvidia_dynamic_lib(cuda: Cuda, original: Original, libname: str) -> An
     if kind == Kind.NVJITLINK:
         cuda.notice_linker()
     piece = _piece(cuda, kind, not_found) if kind in (*_LOADED, Kind.NVJITLINK) else None
-    if piece is None:
+    if piece is None or libraries.is_old_cudart(piece):
         return original()
     # It takes whatever is loaded under the library's name. The driver's libNVVM has another, and
     # on Windows torch's nvJitLink has the same.

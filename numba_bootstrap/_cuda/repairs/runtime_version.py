@@ -8,6 +8,7 @@ from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._core.versions import Version
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
+from .. import libraries
 from ..attachment import Cuda, has, planned
 from ..discovery import traits
 from ..discovery.kinds import Kind
@@ -34,7 +35,8 @@ def _is_silent(cuda: Cuda) -> bool:
 
 
 def _import_would_fail(cuda: Cuda) -> bool:
-    missing = Kind.CUDART not in cuda.plan_with(NO_RUNTIME).pieces
+    cudart = cuda.plan_with(NO_RUNTIME).pieces.get(Kind.CUDART)
+    missing = cudart is None or libraries.is_old_cudart(cudart)
     return missing and bool(cuda.target.bindings) and not cuda.late
 
 
