@@ -45,7 +45,7 @@ PAGES = {
         not-licensed nvml-silent refused-value unknown-status unsupported wsl-no-gpu wsl-path"""),
     "toolkit": ("The CUDA toolkit", """ansi-paths architectures assembler damaged-file invalid-ptx
         kernel-cache grid-barrier last-resort libdevice-check libdevice-missing libnvvm-missing libnvvm-refused
-        missing-library no-nvcc nvjitlink-too-new nvrtc-refuses nvvm-refuses partial-toolkit"""),
+        link-memory missing-library no-nvcc nvjitlink-too-new nvrtc-refuses nvvm-refuses partial-toolkit"""),
     "neighbours": ("NeMo, torch, Numbast and the profiler", """clang-headers foreign-context
         ncu-old ncu-permission nemo-bf16 nemo-check no-kernel-image numbast torch-build
         torch-too-new"""),

@@ -26,6 +26,7 @@ from .repairs import (
     grid_barrier,
     kernel_cache,
     library_search,
+    link_memory,
     old_settings,
     ptx_version,
     runtime_version,
@@ -91,7 +92,7 @@ def _for_gpu(is_older: bool, windows: bool) -> list[Repair]:
         from .repairs import foreign_iterators
 
         modules.append(foreign_iterators)
-    modules += [ptx_version, kernel_cache, grid_barrier]
+    modules += [ptx_version, kernel_cache, grid_barrier, link_memory]
     if windows:
         from .repairs import ansi_paths
 

@@ -41,6 +41,10 @@ WITHOUT_CUDADEVRT = [
         "numba-cuda-mlir 0.6.1 12.8",
     )
 ]
+# These get cuda-core 0.7, and the test takes their nvJitLink away.
+WITH_OLD_CUDA_CORE = [
+    setups.SetUp("numba-cuda", version, "12.9", setups.WHEELS) for version in ("0.22.2", "0.30.1")
+]
 
 
 def package(name):
@@ -91,5 +95,5 @@ if __name__ == "__main__":
     for name in PACKAGES:
         print(package(name))
     print(clang_headers())
-    for setup in WITHOUT_CUDADEVRT:
+    for setup in WITHOUT_CUDADEVRT + WITH_OLD_CUDA_CORE:
         setups.prepare(setup.python, setup.pins)

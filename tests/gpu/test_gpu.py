@@ -138,6 +138,17 @@ def test_our_grid_wide_barrier_holds_kernels_that_run_together(setup):
     assert without.returncode == 1 and "grid-barrier" in causes, without.output
 
 
+@pytest.mark.parametrize("setup", targets.WITH_OLD_CUDA_CORE, ids=str)
+def test_every_use_passes_on_the_drivers_linker(setup):
+    pins, machine = [pin for pin in setup.pins if "nvjitlink" not in pin], survey.Machine(real=True)
+    with cache.scratch() as folder:
+        python = setups.build(folder / "env", setup, pins)
+        assert machine.failures(python, IMPORT)[0] == {}
+        python.variables["NUMBA_BOOTSTRAP_DISABLE"] = "link-memory"
+        runs = (machine.failures(python, IMPORT, until="first")[0] for _ in range(10))
+        assert any("crashed" in str(failed) for failed in runs)  # it comes at random
+
+
 @BOTH
 def test_a_child_forked_after_the_plan_can_use_the_gpu(target):
     fork = """

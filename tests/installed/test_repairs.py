@@ -208,6 +208,34 @@ def test_a_cudadevrt_that_links_is_left_alone(numba_cuda, gpu):
     assert "grid-barrier" not in numba_cuda.booted(LOAD_BARRIER + STATUS, **gpu()).value["repairs"]
 
 
+def without_nvjitlink(gpu, core):
+    machine = {**gpu(), **home("13.0"), "path": [cache.wheels(f"cuda-core=={core}")]}
+    return installs.NUMBA_CUDA._replace(toolkits="").get(), machine
+
+
+@pytest.mark.parametrize(
+    "core, stock", [("0.6.0", 0), ("0.7.0", -11), ("1.1.0", -11), ("1.1.1", 0)]
+)
+def test_the_drivers_link_keeps_its_options(core, stock, gpu):
+    python, machine = without_nvjitlink(gpu, core)
+    assert python.stock(LEND_ROW_STACK + LOAD, PYTHONFAULTHANDLER=1, **machine).returncode == stock
+    result = python.booted(LOAD + STATUS, **machine)
+    assert ("link-memory" in result.value["repairs"], result.warnings) == (bool(stock), 0)
+
+
+def test_a_link_that_the_driver_refuses_keeps_cuda_cores_error(gpu):
+    python, machine = without_nvjitlink(gpu, "0.7.0")
+    program = LOAD.replace('[:])")', '[:])", link=[cuda.PTXSource(b".version 99.9")])')
+    error = python.stock(LEND_ROW_STACK + program, **machine).stderr.strip().splitlines()[-1]
+    assert "Unsupported .version 99.9" in error
+    assert error in python.booted(program, **machine).stderr
+
+
+def test_a_link_by_nvjitlink_is_left_to_cuda_core(numba_cuda, gpu):
+    result = numba_cuda.booted(LOAD + STATUS, path=[cache.wheels("cuda-core==0.7.0")], **gpu())
+    assert result.value["usable"] and "link-memory" not in result.value["repairs"]
+
+
 @pytest.mark.parametrize("copied", [False, True], ids=["in stubs", "copied out"])
 def test_a_stub_on_the_loaders_path_is_passed_over(built_in, gpu, tmp_path, copied):
     stubs = cache.conda("cuda-driver-dev", "cuda-version=12.4") / "targets/x86_64-linux/lib/stubs"

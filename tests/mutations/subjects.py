@@ -156,9 +156,11 @@ def _without_cudart():
 def numba_cuda():
     python = installs.NUMBA_CUDA.get()
     awkward = {"path": [cache.wheels("awkward==2.15.1", "awkward-cpp==59", "fsspec")]}
+    old_core = {"path": [cache.wheels("cuda-core==0.7.0")], **driver("580.65"), **home("13.0")}
     needy = {
         "too new a libNVVM, and Awkward": World(_too_new(), KERNEL + AWKWARD, {**driver("580.65"), **awkward}),
         "NeMo's variable": _without_cudart(),
+        "cuda-core 0.7, and no nvJitLink": World(_without_cudart().python, KERNEL, old_core),
     }  # fmt: skip
     sound = World(python, programs.LEND_ROW_STACK + KERNEL, driver("580.65"))
     return Subject("numba_cuda", python.site, "numba_cuda", ("numba/cuda",), sound, needy)

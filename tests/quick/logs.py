@@ -105,6 +105,9 @@ OF_THE_SET_UP = {
     "a number from cudart": ("cuda execution failed with error 35\n", "driver-too-old", "update"),
     "a segmentation fault": (_FAULTHANDLER, "driver-symbols", "Likely"),
     "signal 11": (_FAULTHANDLER.replace("Segmentation fault", "Signal 11"), "driver-symbols", REPAIRS),
+    "a crash in numba-cuda's link": (
+        _FAULTHANDLER.replace("/numba/", "/numba_cuda/numba/").replace("safe_cuda_api_call", "complete"),
+        "link-memory", REPAIRS),
     "a bus error": (
         _FAULTHANDLER.replace("Segmentation fault", "Bus error"), "damaged-file", "is damaged"),
     "a trace of C functions": (_OPEN_MPI, "driver-symbols", REPAIRS),
@@ -153,4 +156,4 @@ OF_THE_PROGRAM = {
 REPAIRED = {"a stale variable", "a name that Numba asks for", "a segmentation fault", "signal 11",
             "a trace of C functions", "max of a shape", "max of two numbers", "PTX too new",
             "a cudadevrt that is newer than the driver",
-            "the same, in a call of several lines"}  # fmt: skip
+            "the same, in a call of several lines", "a crash in numba-cuda's link"}  # fmt: skip

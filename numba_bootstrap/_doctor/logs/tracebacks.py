@@ -10,6 +10,7 @@ from ..._core.faults import DAMAGED_FILE
 from ..._core.findings import Fault
 from ..._cuda.repairs.driver_symbols import V2_SYMBOLS
 from ..._cuda.repairs.library_search import NOT_FOUND
+from ..._cuda.repairs.link_memory import FREED_OPTIONS
 from ..._cuda.repairs.runtime_version import NO_RUNTIME
 from . import faults
 from .page import QUOTE, Page
@@ -29,6 +30,9 @@ _MISSING_MEMBER = re.compile(
 _CRASH = re.compile(
     r"(?i)Segmentationfault|segfault|Signal:?11(?![0-9])|SIGSEGV|exit(?:code|status):?(?:-11|139)\b"
     r"|accessviolation|(Buserror|SIGBUS)"
+)
+_LINKING = re.compile(
+    rf"numba_cuda[\w/]*/cudadrv/driver\.py{QUOTE},line[0-9]+in(?:complete|load_module_image)"
 )
 # Any exception below one of these frames is the set-up's: they run nothing of the user's.
 _BY_FRAME = (
@@ -136,6 +140,8 @@ def crashes(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
         near = re.sub("/+", "/", page.around(*match.span()))
         if match[1]:  # a library that is cut short is mapped, and then cannot be read
             yield from [(DAMAGED_FILE, match, "")] if "/cudadrv/" in near else []
+        elif _LINKING.search(near):
+            yield FREED_OPTIONS, match, "It crashed as a kernel was linked or loaded."
         elif re.search(r"cudadrv/driver|cudadrv\.driver|cuCtx(?:GetDevice|Synchronize)_v2", near):
             yield V2_SYMBOLS, match, "Numba's driver is in the trace."
         elif re.search(r"numba(?:_cuda\w*)?/(?:numba/)?cuda/", near):

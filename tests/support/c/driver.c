@@ -23,6 +23,7 @@
 static int started, contexts[2], linker;
 static void *current;
 static char *error_log;
+static void **link_values, *first_link_value;
 
 static void note(const char *what)
 {
@@ -124,6 +125,8 @@ API cuLinkCreate(unsigned count, int *options, void **values, void **state)
     for (unsigned i = 0; i < count; i++)
         if (options[i] == 5) /* CU_JIT_ERROR_LOG_BUFFER */
             error_log = values[i];
+    link_values = count ? values : NULL;
+    first_link_value = count ? values[0] : NULL;
     *state = &linker;
     return 0;
 }
@@ -153,6 +156,9 @@ API cuLinkComplete(void *state, void **image, size_t *size)
 {
     /* Only enough of an ELF header to carry the ABI version of this driver's code. */
     static char linked[64] = {127, 'E', 'L', 'F', 2, 1, 1, 0, CUDA < 13000 ? 7 : 8, 'L'};
+    /* The real one writes to the options here. If they were freed, it crashes, but only later. */
+    if (link_values && link_values[0] != first_link_value)
+        misbehave(-1);
     *image = linked;
     *size = sizeof linked;
     return 0;
