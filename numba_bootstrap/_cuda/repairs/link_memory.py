@@ -21,7 +21,16 @@ FREED_OPTIONS = Fault("link-memory", fixed_by=FixedBy.IMPORT,
     "that Python crashes at random.",
     fix="calls the driver's linker itself")  # fmt: skip
 
-REPAIR = Repair(FREED_OPTIONS, where=lambda cuda: cuda.target.uses_nvjitlink)
+
+def _frees_options() -> bool:
+    return (0, 7) <= numbers(sys.modules["cuda.core"].__version__) < (1, 1, 1)
+
+
+REPAIR = Repair(
+    FREED_OPTIONS,
+    where=lambda cuda: cuda.target.uses_nvjitlink,
+    needed=lambda cuda: _frees_options() and not cuda.plan_with(FREED_OPTIONS).nvjitlink,
+)
 REPAIRS = (REPAIR,)
 
 _DRIVER = ".cudadrv.driver"
@@ -30,8 +39,8 @@ REPAIR.reads(_DRIVER, "Linker", "ObjectCode", "_have_nvjitlink")
 
 @REPAIR.wraps(_DRIVER, "_Linker.complete")
 def _complete(cuda: Cuda, original: Original) -> Any:
-    module, core = cuda.loaded(_DRIVER), numbers(sys.modules["cuda.core"].__version__)
-    if not (0, 7) <= core < (1, 1, 1) or module._have_nvjitlink():
+    module = cuda.loaded(_DRIVER)
+    if not _frees_options() or module._have_nvjitlink():
         return original()
     from ..driver_link import link
 
