@@ -125,6 +125,7 @@ def channel(source, tmp_path_factory):
         folder,
         "--croot",
         tmp_path_factory.mktemp("build"),
+        CONDA_PKGS_DIRS=str(tmp_path_factory.mktemp("pkgs")),  # two workers may build at once
     )
     return folder
 
