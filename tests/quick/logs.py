@@ -120,6 +120,8 @@ OF_THE_SET_UP = {
     "a cudadevrt that is newer than the driver": (
         refused_file("get_cudalib('cudadevrt', static=True))"), "grid-barrier", REPAIRS),
     "the same, in a call of several lines": (refused_file(""), "grid-barrier", REPAIRS),
+    "a later step, with that line shown beside it": (
+        refused_file("").replace("cuLinkAddFile", "cuLinkComplete"), "libnvvm-unfit", "209"),
     "the user's file, which the driver refuses": (refused_file("path)"), "libnvvm-unfit", "209"),
     "PTX too new": (
         at_launch("[222] Call to cuLinkAddData results in UNKNOWN_CUDA_ERROR\nptxas application ptx "

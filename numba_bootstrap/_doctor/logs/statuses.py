@@ -190,6 +190,7 @@ def read(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
             if library == DRIVER and number in numbers and re.search(calls, near):
                 fault = meant
                 break
-        if number == 209 and _ADDS_CUDADEVRT.search(page.around(*match.span())):
+        refuses_file = number == 209 and "cuLinkAddFile" in near
+        if refuses_file and _ADDS_CUDADEVRT.search(page.around(*match.span())):
             fault = NO_CUDADEVRT
         yield fault, match, f"Status {number} is {library}{name}." if name else ""
