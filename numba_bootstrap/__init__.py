@@ -1,17 +1,14 @@
 """Make Numba's GPU targets work with what is installed. Importing this package is enough."""
 
+# These three load no module of Python's own, so nothing in `sys.modules` can make them fail.
+from . import _core
+from ._core.errors import BootstrapError
 from ._runtime.import_lock import Released as _Released
-
-# The autoload files of earlier releases make this import from inside a finder.
-with _Released():
-    from . import _backends, _core
-    from ._core.errors import BootstrapError
-    from ._core.host import leave_current_folder as _leave_current_folder
-    from ._runtime import session as _session
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:
     from ._core.report import Report
+    from ._runtime.session import Session
 
 __all__ = ["BootstrapError", "Report", "install", "status", "uninstall"]
 __version__ = _core.VERSION
@@ -23,12 +20,15 @@ def install(strict: bool = False) -> None:
     With `strict`, look at the machine now, refuse unsupported workarounds, and raise
     `BootstrapError` where the GPU cannot work.
     """
-    session = _session.start(_backends.watch)
-    if session is not None and (strict or _session.mode() == "strict"):
+    from . import _backends
+    from ._runtime import session as sessions
+
+    session = sessions.start(_backends.watch)
+    if session is not None and (strict or sessions.mode() == "strict"):
         _insist(session)
 
 
-def _insist(session: _session.Session) -> None:
+def _insist(session: "Session") -> None:
     from ._doctor.status import refusal
 
     before, session.strict = session.strict, True
@@ -40,7 +40,9 @@ def _insist(session: _session.Session) -> None:
 
 def uninstall() -> None:
     """Undo the patches and the variables. Libraries that are already loaded stay loaded."""
-    _session.stop()
+    from ._runtime.session import stop
+
+    stop()
 
 
 def status(probe: bool = False) -> "Report":
@@ -53,8 +55,9 @@ def status(probe: bool = False) -> "Report":
 
         return examine()
     from ._doctor.status import report
+    from ._runtime.session import current
 
-    return report(_session.current())
+    return report(current())
 
 
 def __getattr__(name: str) -> object:
@@ -65,21 +68,31 @@ def __getattr__(name: str) -> object:
     return Report
 
 
-def _start(importer: str) -> None:
-    if importer == _session.PROGRAM:
+def _start() -> None:
+    from . import _backends
+    from ._core.host import leave_current_folder
+    from ._runtime import session as sessions
+
+    importer = sessions.importer()
+    if importer == sessions.PROGRAM:
         install()
         return
-    if importer == _session.COMMAND:
-        _leave_current_folder()
-    session = _session.start(_backends.watch)
-    if session is None or _session.mode() != "strict":
+    if importer == sessions.COMMAND:
+        leave_current_folder()
+    session = sessions.start(_backends.watch)
+    if session is None or sessions.mode() != "strict":
         return
     # `doctor` and `fix` must start on a broken machine, and a worker may need no GPU.
     session.strict = True
-    if importer == _session.HELPER:
+    if importer == sessions.HELPER:
         for name in _backends.target_modules():
             session.hook.watch(name, "before", lambda module: _insist(session))
 
 
-with _Released():
-    _start(_session.importer())
+try:
+    with _Released():  # this import may be made from inside a finder
+        _start()
+except BootstrapError:
+    raise
+except Exception:  # `sys` is in a state that allows no hook. `install()` would raise the reason.
+    pass

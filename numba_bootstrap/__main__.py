@@ -54,6 +54,8 @@ def _run(argv: Sequence[str] | None) -> int:
         if signal.getsignal(stop) == signal.SIG_DFL:
             with contextlib.suppress(ValueError):  # in a thread
                 signal.signal(stop, lambda number, frame: sys.exit(128 + number))
+    if options.command is not autoload.disable:
+        autoload.renew()
     return int(options.command(options))
 
 

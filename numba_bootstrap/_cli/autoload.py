@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import site
 import sys
 import sysconfig
 import textwrap
 
 from .._core import atomic
-from .._core.files import expand
+from .._core.files import expand, read_text
 from .._runtime.workers import WAITER
 from . import AddParser
 from .terminal import say
 
 _NAME = "numba_bootstrap_autoload"
-_HEAD = "# numba-bootstrap autoload, format 3. `numba-bootstrap disable` removes this file.\n"
+_FORMAT = 4
+_HEAD = (
+    f"# numba-bootstrap autoload, format {_FORMAT}. `numba-bootstrap disable` removes this file.\n"
+)
 # Each stands alone, since it runs at every start and may outlive the package.
 _PTH = {".pth": f"{_HEAD}import sys; exec({WAITER!r}, {{}})\n"}
 _START = {
@@ -40,20 +44,44 @@ def _stems() -> list[str]:
     return [os.path.join(folder, _NAME) for folder in (sysconfig.get_path("purelib"), *user)]
 
 
+def _write(stem: str) -> str:
+    """Write the files, for every user of the environment, and name the one that Python runs."""
+    for ending, content in _FILES.items():
+        atomic.write(stem + ending, content, mode=0o644)
+    if ending != ".pth" and os.path.lexists(f"{stem}.pth"):
+        os.unlink(f"{stem}.pth")
+    return stem + ending
+
+
 def enable(options: argparse.Namespace) -> int:
-    """Write the files. A .start file also switches off a .pth file of its name."""
+    """Switch autoload on, in the first folder that allows it."""
     for stem in _stems():
         try:
-            for ending, content in _FILES.items():
-                atomic.write(stem + ending, content)
+            written = _write(stem)
         except OSError as error:
             failure = error
         else:
-            say(f"Autoload is on: {stem}{ending}")
+            say(f"Autoload is on: {written}")
             return 0
-    advice = "Use `numba-bootstrap run`."
-    print(f"Cannot write to this environment: {failure}. {advice}", file=sys.stderr)
+    say(f"Cannot write to this environment: {failure}. Use `numba-bootstrap run`.", sys.stderr)
     return 1
+
+
+def renew() -> None:
+    """Replace each file of an earlier format. Those can hang a program, or miss a repair."""
+    for stem in _stems():
+        text = read_text(f"{stem}.pth") + read_text(f"{stem}.start")
+        found = re.search("autoload, format ([0-9]+)", text)
+        if not found or int(found[1]) >= _FORMAT:
+            continue
+        old = f"The autoload file in {os.path.dirname(stem)} was of the outdated format {found[1]}"
+        try:
+            _write(stem)
+        except OSError as error:
+            advice = "Whoever owns this environment should run `numba-bootstrap enable`."
+            say(f"{old}, and cannot be replaced: {error.strerror}. {advice}", sys.stderr)
+        else:
+            say(f"{old}, and has been replaced.", sys.stderr)
 
 
 def disable(options: argparse.Namespace) -> int:
@@ -66,7 +94,7 @@ def disable(options: argparse.Namespace) -> int:
             try:
                 os.unlink(path)
             except OSError as error:
-                print(f"Cannot turn autoload off: {error}", file=sys.stderr)
+                say(f"Cannot turn autoload off: {error}", sys.stderr)
                 return 1
     say("Autoload is off.")
     return 0

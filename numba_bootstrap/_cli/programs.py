@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -14,6 +15,9 @@ from .._core.files import ancestors, read
 
 _PYTHONS_FILES = (".py", ".pyc", ".pyw")
 _SHELLS_FILES = (".sh", ".bash", ".bat", ".cmd")
+_PYTHONS_HEAD = re.compile(
+    rb"#!(?:.*[/\\ \t\"])?(?:python|pypy)[\w.-]*(?![^\s\"])|#!.*\n(?:#.*\n)*['\"]+exec['\"].*python"
+)
 
 
 def resolve(words: list[str]) -> tuple[str, list[str]]:
@@ -36,16 +40,15 @@ def _is_pythons(name: str) -> bool:
         return os.path.isfile(os.path.join(name, "__main__.py")) or not shutil.which(name)
     if not os.path.exists(name):  # perhaps it is a folder inside a zipped application
         return name.endswith(_PYTHONS_FILES) or any(map(os.path.isfile, ancestors(name, 8)))
-    if name.endswith(_PYTHONS_FILES) or not os.path.isfile(name) or zipfile.is_zipfile(name):
+    if name.endswith(_PYTHONS_FILES) or not os.path.isfile(name):
         return True
     start = read(name, 1024)
-    first_line = start.partition(b"\n")[0]
-    if first_line.startswith(b"#!") and b"python" in first_line:
-        return True
-    if b"\0" in start or name.endswith(_SHELLS_FILES):
-        return False
-    # pip's own scripts start with #!/bin/sh where Python's path is long.
-    return not first_line.startswith(b"#!") or _is_valid_python(read(name))
+    if start.startswith(b"#!"):
+        # pip's own scripts start with #!/bin/sh where Python's path is long.
+        return bool(_PYTHONS_HEAD.match(start))
+    if b"\0" in start:
+        return not start.startswith((b"\x7fELF", b"MZ")) and zipfile.is_zipfile(name)
+    return not name.endswith(_SHELLS_FILES) and _is_valid_python(read(name))
 
 
 def _is_valid_python(source: bytes) -> bool:

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
 
+from .._core.host import Host
+from .._core.loader import variable_at_start
 from .._runtime import session
 from . import AddParser, programs
+from .terminal import say
+
+_COERCED = ("C.UTF-8", "C.utf8", "UTF-8")  # Python puts one in LC_CTYPE, in the C locale (PEP 538)
 
 
 def register(add_parser: AddParser) -> None:
@@ -35,12 +42,16 @@ def run(options: argparse.Namespace) -> int:
 
         reason = refusal(current)
         if reason:
-            print(f"BootstrapError: {reason}", file=sys.stderr)
+            say(f"BootstrapError: {reason}", sys.stderr)
             return 1
     session.stop()  # the program decides for itself
     startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
     path = os.pathsep.join(filter(None, (startup, os.environ.get("PYTHONPATH"))))
     environ = {**os.environ, "PYTHONPATH": path}
+    if environ.get("LC_CTYPE") in _COERCED:
+        given = variable_at_start(Host.current(), "LC_CTYPE")
+        del environ["LC_CTYPE"]
+        environ.update({} if given is None else {"LC_CTYPE": given})
     try:
         return _become(executable, arguments, environ)
     except OSError as error:
@@ -52,7 +63,14 @@ def _become(executable: str, arguments: list[str], environ: dict[str, str]) -> i
     if sys.platform != "win32":
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and `exec` would pass it on
             signal.signal(ignored, signal.SIG_DFL)
-        os.execve(executable, arguments, environ)
+        try:
+            os.execve(executable, arguments, environ)
+        except OSError as error:
+            if error.errno != errno.ENOEXEC:
+                raise
+        # A script with no #! line is the shell's. bash, where there is one, runs it itself.
+        shell = shutil.which("bash") or "/bin/sh"
+        os.execve(shell, [shell, executable, *arguments[1:]], environ)
     # Windows has no `exec`. Its console sends Ctrl-C to the program as well.
     signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.call([executable, *arguments[1:]], env=environ)

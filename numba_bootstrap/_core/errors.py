@@ -1,7 +1,5 @@
 """Our one exception, and other packages' errors with a better message. On the import path."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -16,7 +14,7 @@ class BootstrapError(RuntimeError):
     __module__ = "numba_bootstrap"
 
 
-def reworded(error: Exception, text: str, also: type[Exception] = Exception) -> Exception:
+def reworded(error: Exception, text: str, also: "type[Exception]" = Exception) -> Exception:
     """The error with this text, and with the original as its cause.
 
     Whatever catches the original catches it. So does a handler for `also`, except where Python
@@ -35,7 +33,7 @@ def reworded(error: Exception, text: str, also: type[Exception] = Exception) -> 
     return new
 
 
-def _attributes(error: Exception) -> dict[str, Any]:
+def _attributes(error: Exception) -> "dict[str, Any]":
     slots = {name: getattr(error, name) for name in _SLOTS if getattr(error, name, None)}
     return {**slots, **vars(error)}
 
@@ -46,14 +44,14 @@ class _Class:
     It pickles as a call of `type`, so a worker's error opens in a process that lacks this package.
     """
 
-    def __init__(self, bases: tuple[type[Exception], ...]) -> None:
+    def __init__(self, bases: "tuple[type[Exception], ...]") -> None:
         self._bases = bases
         self._recipe = bases[0].__name__, bases, {**_PLAIN, "__module__": bases[0].__module__}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> "tuple[Any, ...]":
         return type, self._recipe
 
-    def __call__(self, *args: Any) -> Exception:
+    def __call__(self, *args: "Any") -> Exception:
         name, bases, body = self._recipe
         if len(self._bases) == 1 and _takes_text(self._bases[0]):
             return self._bases[0](*args)
@@ -62,7 +60,7 @@ class _Class:
         return made
 
 
-def _takes_text(kind: type[Exception]) -> bool:
+def _takes_text(kind: "type[Exception]") -> bool:
     """Whether the class itself will do: it is made from a text, and prints that text."""
     try:
         return not issubclass(kind, OSError) and str(kind("text")) == "text"

@@ -30,15 +30,19 @@ def folders(host: Host, libraries: tuple[str, ...], defaults: bool = True) -> li
 
 
 @lru_cache(maxsize=1)
-def path_at_start(host: Host) -> str:
-    """LD_LIBRARY_PATH as the loader read it. Later changes reach only child processes."""
+def variable_at_start(host: Host, name: str) -> str | None:
+    """A variable as this process was given it; as it is now, where the system does not tell."""
     entries = read(host.system("/proc/self/environ")).split(b"\0")[:-1]
     if not entries or not all(b"=" in entry for entry in entries):  # setproctitle overwrites it
-        return host.environ.get("LD_LIBRARY_PATH", "")
-    values = [
-        entry.partition(b"=")[2] for entry in entries if entry.startswith(b"LD_LIBRARY_PATH=")
-    ]
-    return os.fsdecode(values[-1]) if values else ""
+        return host.environ.get(name)
+    start = f"{name}=".encode()
+    values = [entry[len(start) :] for entry in entries if entry.startswith(start)]
+    return os.fsdecode(values[-1]) if values else None
+
+
+def path_at_start(host: Host) -> str:
+    """LD_LIBRARY_PATH as the loader read it. Later changes reach only child processes."""
+    return variable_at_start(host, "LD_LIBRARY_PATH") or ""
 
 
 def entries(host: Host) -> list[str]:

@@ -95,7 +95,7 @@ class Cuda(Attachment):
     """
 
     def __init__(self, to: Attachment, target: Target) -> None:
-        super().__init__(to.session, to.host, to.package, to.late)
+        super().__init__(to.session, to.host, to.package, to.late, to.patches)
         self.target = target
         self.driver = driver.find(to.host, versioned_first=target.uses_bindings)
         self.unlisted: set[Version] = set()  # architectures that we have taken off Numba's list

@@ -46,7 +46,7 @@ class Rocm(Attachment):
     """What ROCm's repairs are handed."""
 
     def __init__(self, to: Attachment) -> None:
-        super().__init__(to.session, to.host, to.package, to.late)
+        super().__init__(to.session, to.host, to.package, to.late, to.patches)
         self.found, self.plan = decide(to.host)
 
     def preload(self, kinds: Iterable[str], *more: str) -> None:

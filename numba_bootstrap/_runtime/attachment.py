@@ -11,6 +11,7 @@ from .._core import log
 from .._core.errors import BootstrapError
 from .._core.host import Host
 from .calls import Instead, Original, signature_of
+from .hook import begun
 from .patches import Patches, function_of
 from .repair import Event, Hook, Incompatible, Repair, resolve
 from .session import Session
@@ -26,11 +27,19 @@ if TYPE_CHECKING:
 class Attachment:
     """A package that we repair, as its repairs are handed it. If `late`, it has already run."""
 
-    def __init__(self, session: Session, host: Host, package: str, late: bool = False) -> None:
+    def __init__(
+        self,
+        session: Session,
+        host: Host,
+        package: str,
+        late: bool = False,
+        patches: Patches | None = None,
+    ) -> None:
         self.session = session
         self.host = host
         self.package = package
         self.late = late
+        self.patches = patches or session.patches  # those that end with this import of the package
         self._unresolved: dict[Repair, list[Hook]] = {}
         self._off: dict[Repair, str] = {}  # and why
         self._settled = False
@@ -53,7 +62,7 @@ class Attachment:
         """Put these in place as the package's modules execute, in this order."""
         for repair in repairs:
             self._attempt(repair, self._start, repair)
-        self.session.hook.watch(self.package, "finally", lambda module: self._settle())
+        self._on(self.package, "finally", lambda module: self._settle())
         if self.late:
             self._settle()
 
@@ -105,8 +114,11 @@ class Attachment:
         for hook in used:
             self._watch(repair, hook)
 
+    def _on(self, name: str, event: str, callback: Callable[[ModuleType], object]) -> None:
+        self.patches.on_undo(self.session.hook.watch(name, event, callback))
+
     def _watch(self, repair: Repair, hook: Hook) -> None:
-        session, name = self.session, self.module(hook.during or hook.module)
+        name = self.module(hook.during or hook.module)
         lent: dict[str, Patches] = {}
 
         def before(module: ModuleType) -> None:
@@ -124,12 +136,12 @@ class Attachment:
             if hook.event == Event.NEVER:
                 resolve(module, hook.name)
             elif hook.event == Event.CALL and not hook.during:
-                self._wrap(repair, hook, module, session.patches)
-            if hook in self._unresolved[repair]:
-                self._unresolved[repair].remove(hook)
+                self._wrap(repair, hook, module, self.patches)
+            if self._unresolved[repair] == [hook]:
                 for other in repair.hooks:
-                    if other.event == Event.READY and not self._unresolved[repair]:
+                    if other.event == Event.READY:
                         other.function(self)
+            self._unresolved[repair] = [h for h in self._unresolved[repair] if h is not hook]
 
         def failed(module: ModuleType) -> None:
             hook.function(self, sys.exc_info()[1])
@@ -137,14 +149,16 @@ class Attachment:
         if hook.event == Event.START:
             self._attempt(repair, hook.function, self)
         elif hook.event == Event.FAILED:
-            session.hook.watch(name, "failed", lambda m: self._attempt(repair, failed, m))
+            self._on(name, "failed", lambda m: self._attempt(repair, failed, m))
         elif hook.event != Event.READY:
             if hook.during or hook.event == Event.BEFORE:
-                session.hook.watch(name, "before", lambda m: self._attempt(repair, before, m))
-                session.hook.watch(name, "finally", take_back)
+                self._on(name, "before", lambda m: self._attempt(repair, before, m))
+                self._on(name, "finally", take_back)
                 if name == self.package and not self.late:  # which is about to execute
                     self._attempt(repair, before, sys.modules[name])
-            session.hook.once_executed(name, lambda m: self._attempt(repair, executed, m))
+            self.patches.on_undo(
+                self.session.hook.once_executed(name, lambda m: self._attempt(repair, executed, m))
+            )
 
     def _wrap(self, repair: Repair, hook: Hook, module: ModuleType, patches: Patches) -> None:
         for owner, name in resolve(module, hook.name):
@@ -180,26 +194,29 @@ class Attachment:
         """Run a repair's code, and give its result in a list. If it fails, the list is empty."""
         if repair in self._off:
             return []
+        original = next((arg for arg in args if isinstance(arg, Original)), None)
+        meant = []
         try:
             return [action(*args)]
         except BootstrapError:
             raise
         except Instead as instead:
-            meant = [instead.error]
-        except Incompatible as error:
-            self._step_aside(repair, str(error))
-            return []
+            meant.append(instead.error)
         except Exception as error:
-            if any(isinstance(arg, Original) and arg.error is error for arg in args):
+            if original and original.error is error:
                 raise
-            if _is_misfit(error):
-                self._step_aside(repair, f"it failed with {type(error).__name__}: {error}")
-            return []
-        raise meant.pop()
+            kind, text = type(error), str(error)
+        if meant:
+            raise meant.pop()
+        if not (original and _is_excused(kind, original)):
+            why = text if kind is Incompatible else f"it failed with {kind.__name__}: {text}"
+            self._step_aside(repair, why)
+        return []
 
     def _step_aside(self, repair: Repair, why: str) -> None:
         log.debug("repair %s steps aside: %s", repair.code, why)
         self._off[repair] = self.session.incompatible[repair.code] = why
+        self.patches.on_undo(lambda: self.session.incompatible.pop(repair.code, None))
         self._unresolved.setdefault(repair, [])
         if self._settled and self.needs(repair):
             self._report(repair)
@@ -229,25 +246,37 @@ class Attachment:
         self.session.record([finding])
 
 
-def _is_misfit(error: Exception) -> bool:
-    """An error of the package's own, as for a missing GPU, says nothing against a repair."""
-    exhausted = isinstance(error, (MemoryError, RecursionError))
-    return type(error).__module__ == "builtins" and not exhausted
+def _is_excused(kind: type[Exception], original: Original) -> bool:
+    """A wrapper's error says nothing against its repair if the call itself fails in that way."""
+    try:
+        if original.error is None:
+            original()
+    except Exception:
+        pass  # it is kept for the caller
+    return kind in (MemoryError, RecursionError, type(original.error))
 
 
 def wake_at(
     session: Session, name: str, attach: Callable[[Attachment, ModuleType], Attachment]
 ) -> None:
-    """Call `attach` once: before this module executes, or now if it has."""
+    """Call `attach` before this module executes, or now if it has.
+
+    An import that fails or is interrupted may be tried again. Then the repairs start afresh.
+    """
+    imports: dict[ModuleType, Patches] = {}
 
     def wake(module: ModuleType, late: bool = False) -> None:
-        first = Attachment(session, Host.current(), name, late)
+        patches = Patches()
         # One target can pose as another.
-        if module.__name__ != name or session.attached.setdefault(name, first) is not first:
+        if module.__name__ != name or imports.setdefault(module, patches) is not patches:
             return
+        for earlier in [other for other in imports if other is not module]:
+            imports.pop(earlier).undo()
+        session.patches.on_undo(patches.undo)
+        first = session.attached[name] = Attachment(session, Host.current(), name, late, patches)
         session.check_settings(first.host)
         session.attached[name] = attach(first, module)
 
     session.hook.watch(name, "before", lambda module: session.guard(wake, module))
-    if sys.modules.get(name) is not None:
+    if begun(name):
         session.guard(wake, sys.modules[name], True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .patches import is_ours
+from .relay import FUNCTION, bare_copy, is_ours
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,10 +56,11 @@ class Original:
 
 def signature_of(function: Any, names: Sequence[str]) -> Signature:
     """Its signature. Compiled code may tell none: there, these are its first parameters."""
-    from inspect import Parameter, Signature, signature
+    from inspect import Parameter, Signature, signature, unwrap
 
+    inner = unwrap(function)
     try:
-        return signature(function)
+        return signature(bare_copy(inner) if type(inner) is FUNCTION else function)
     except ValueError:
         first = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in names]
         rest = Parameter("args", Parameter.VAR_POSITIONAL), Parameter("more", Parameter.VAR_KEYWORD)

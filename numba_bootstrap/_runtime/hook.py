@@ -25,12 +25,22 @@ class ImportHook:
         self._watchers: dict[str, list[tuple[str, Callback]]] = {}
         self._asking: set[tuple[int, str]] = set()
 
-    def watch(self, name: str, event: str, callback: Callback) -> None:
-        """Call back "before" a module executes, "after" it has, if it "failed", or "finally"."""
-        self._watchers.setdefault(name, []).append((event, callback))
+    def watch(self, name: str, event: str, callback: Callback) -> Callable[[], None]:
+        """Call back "before" a module executes, "after" it has, if it "failed", or "finally".
 
-    def once_executed(self, name: str, callback: Callback) -> None:
-        """Call back once for each execution of a module, and now if it has executed."""
+        Gives a function that ends this.
+        """
+        watchers = self._watchers.setdefault(name, [])
+        watchers.append((event, callback))
+        module = sys.modules.get(name)
+        if type(module).__name__ == "_LazyModule":  # which was found, and is yet to execute
+            spec = object.__getattribute__(module, "__spec__")
+            if type(spec.loader) is not _Loader:
+                spec.loader = _Loader(self, spec)
+        return lambda: watchers.remove((event, callback))
+
+    def once_executed(self, name: str, callback: Callback) -> Callable[[], None]:
+        """As `watch`: call back once for each execution of a module, and now if it has executed."""
         runs: dict[int, tuple[object]] = {}
 
         def once(module: ModuleType) -> None:
@@ -38,10 +48,11 @@ class ImportHook:
             if runs.setdefault(id(module.__spec__), run) is run:
                 callback(module)
 
-        self.watch(name, "after", once)
-        module = executed(name)
+        end = self.watch(name, "after", once)
+        module = _executed(name)
         if module is not None:
             once(module)
+        return end
 
     def can_find(self, name: str) -> bool:
         """Whether a module of a package that is loaded exists. Nothing is executed."""
@@ -58,7 +69,7 @@ class ImportHook:
     def fire(self, event: str, name: str, module: ModuleType) -> None:
         """Run the callbacks for one event, in the order of their registration."""
         for watched, callback in self._watching(name):
-            if watched == event:
+            if watched == event and (event, callback) in self._watching(name):  # it may have ended
                 callback(module)
 
     def _watching(self, name: str) -> list[tuple[str, Callback]]:
@@ -98,13 +109,22 @@ class ImportHook:
         return next(filter(None, (f.find_spec(name, path, target) for f in finders)), None)
 
 
-def executed(name: str) -> ModuleType | None:
+def begun(name: str) -> ModuleType | None:
+    """The module, if it has begun to execute. A mock, a stub or a lazy module is left untouched."""
+    module = sys.modules.get(name)
+    return module if type(module) is type(sys) and vars(module).get("__spec__") else None
+
+
+def _executed(name: str) -> ModuleType | None:
     """The module, if it has executed. Waits for another thread that is still executing it."""
-    if sys.modules.get(name) is not None:
+    if _is_executing(begun(name)):
         with Released():
             __import__(name)
-    module = sys.modules.get(name)
-    return None if getattr(getattr(module, "__spec__", None), "_initializing", False) else module
+    return None if _is_executing(begun(name)) else begun(name)
+
+
+def _is_executing(module: ModuleType | None) -> bool:
+    return module is not None and getattr(module.__spec__, "_initializing", False)
 
 
 class _Loader:
@@ -130,12 +150,13 @@ class _Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         module.__loader__ = self._spec.loader = self._loader
-        self._hook.fire("before", self._spec.name, module)
         try:
-            self._loader.exec_module(module)
-        except Exception:
-            self._hook.fire("failed", self._spec.name, module)
-            raise
+            self._hook.fire("before", self._spec.name, module)
+            try:
+                self._loader.exec_module(module)
+            except Exception:
+                self._hook.fire("failed", self._spec.name, module)
+                raise
         finally:
             self._hook.fire("finally", self._spec.name, module)
         self._hook.fire("after", self._spec.name, module)

@@ -2,32 +2,17 @@
 
 from __future__ import annotations
 
-import os
-import sys
+from .relay import FUNCTION, Relay, bare_copy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import CodeType, FrameType
     from typing import Any
 
-    # Is handed the function as it was, and a call's positional and keyword arguments.
-    Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
+    from .relay import Handler
 
-_RELAY_FILE = "<numba_bootstrap>"
-_OUR_FILES = (_RELAY_FILE, os.path.dirname(os.path.dirname(__file__)) + os.sep)
 _ABSENT = object()
-_FUNCTION: Any = type(lambda: None)
 _RESUMABLE = 0x20 | 0x80 | 0x200  # the flags of a generator's or a coroutine's code
-# A function takes only code with as many closure cells as it has.
-_RELAY = """
-def enclose({cells}):
-    def numba_bootstrap(*args, _numba_bootstrap, **kwargs):
-        return _numba_bootstrap(*args, **kwargs)
-        return [{cells}]
-    return numba_bootstrap.__code__
-"""
-_relays: dict[int, CodeType] = {}
 
 
 class Patches:
@@ -52,8 +37,8 @@ class Patches:
             else:
                 setattr(owner, name, previous)
 
+        self.on_undo(restore)  # first, since Ctrl-C may come between the two
         setattr(owner, name, value)
-        self.on_undo(restore)
 
     def change(self, owner: Any, name: str, value: object) -> None:
         """As `set`, for an attribute that must be there already."""
@@ -67,29 +52,19 @@ class Patches:
         attributes, it pickles, and every copy that `from ... import` has made follows.
         """
         function = function_of(owner, name)
-        if type(function) is not _FUNCTION or function.__code__.co_flags & _RESUMABLE:
+        if type(function) is not FUNCTION or function.__code__.co_flags & _RESUMABLE:
             if isinstance(owner, type) or isinstance(function, type) or not callable(function):
                 raise TypeError(f"{name} is not a plain function")
-            self.set(owner, name, _relay_to(handler, function))
+            self.set(owner, name, Relay(handler, function).as_function())
             return
-        code, keywords = function.__code__, function.__kwdefaults__
-        original = _FUNCTION(
-            code, function.__globals__, None, function.__defaults__, function.__closure__
-        )
-        original.__kwdefaults__, original.__annotations__ = keywords, function.__annotations__
-        vars(original).update(vars(function))
-        relayed = {**(keywords or {}), "_numba_bootstrap": _relay_to(handler, original)}
+        code, relayed = function.__code__, Relay(handler, bare_copy(function)).as_code()
 
         def restore() -> None:
-            if function.__kwdefaults__ is relayed:
+            if function.__code__ is relayed:
                 function.__code__ = code
-                function.__kwdefaults__ = keywords
 
-        self.set(function, "__wrapped__", original)  # for its signature and its source
-        # In this order, since another thread may call it between the two.
-        function.__kwdefaults__ = relayed
-        function.__code__ = _relay_code(len(code.co_freevars))
         self.on_undo(restore)
+        function.__code__ = relayed
 
     def undo(self) -> None:
         """Take every change back."""
@@ -104,35 +79,3 @@ def function_of(owner: Any, name: str) -> Any:
         return found.fget
     found = getattr(found, "__func__", found)
     return found.__wrapped__ if hasattr(found, "cache_clear") else found
-
-
-def is_ours(frame: FrameType) -> bool:
-    """Whether this frame runs this package's code."""
-    return frame.f_code.co_filename.startswith(_OUR_FILES)
-
-
-def _relay_to(handler: Handler, original: Any) -> Callable[..., Any]:
-    is_finalizing = sys.is_finalizing  # by then, this module's names may be gone
-
-    def relay(*args: Any, **kwargs: Any) -> Any:
-        if is_finalizing():
-            return original(*args, **kwargs)
-        try:
-            return handler(original, args, kwargs)
-        except Exception as error:  # whose traceback should not be half ours
-            while error.__traceback__ and is_ours(error.__traceback__.tb_frame):
-                error.__traceback__ = error.__traceback__.tb_next
-            raise
-
-    vars(relay).update(getattr(original, "__dict__", {}), __wrapped__=original)
-    relay.__doc__ = original.__doc__
-    return relay
-
-
-def _relay_code(cells: int) -> CodeType:
-    if cells not in _relays:
-        scope: dict[str, Any] = {}
-        source = _RELAY.format(cells=", ".join(f"cell{index}" for index in range(cells)))
-        exec(compile(source, _RELAY_FILE, "exec"), scope)
-        _relays[cells] = scope["enclose"](*range(cells))
-    return _relays[cells]

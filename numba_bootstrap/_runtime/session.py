@@ -130,9 +130,13 @@ def start(watch: Callable[[Session, Host], None]) -> Session | None:
     with _starting:
         session = _current.setdefault("session", new)
         if session is new:
-            session.guard(session.variables.drop_inherited)
-            sys.meta_path.insert(0, session.hook)
-            watch(session, Host.current())
+            try:
+                session.guard(session.variables.drop_inherited)
+                sys.meta_path.insert(0, session.hook)
+                watch(session, Host.current())
+            except BaseException:
+                stop()  # or a second try would take this half of a session for a whole one
+                raise
     return session
 
 
@@ -148,7 +152,8 @@ def stop() -> None:
 def importer() -> str:
     """Who is importing the package. Our own start-up code leaves word in `sys`."""
     role = vars(sys).pop("_numba_bootstrap_role", None)
-    program = os.path.basename((getattr(sys, "argv", None) or [""])[0])
+    argv = getattr(sys, "argv", None)
+    program = os.path.basename(str(argv[0])) if isinstance(argv, list) and argv else ""
     if role or program in _SCRIPTS:
         return role or COMMAND
     frame: Any = sys._getframe() if program == "-m" else None

@@ -308,7 +308,7 @@ def test_the_transducer_learns_with_two_workers(target):
 @BOTH
 def test_nemos_own_loss_trains_at_each_precision_whoever_sets_the_binding(target):
     name = "NUMBA_CUDA_USE_NVIDIA_BINDING"
-    ours = f"{IMPORT}numba_bootstrap._session.current().variables.set({name!r}, '1')"
+    ours = f"{IMPORT}numba_bootstrap._runtime.session.current().variables.set({name!r}, '1')"
     cases = {"unset": (IMPORT, None), "0": (IMPORT, 0), "1": (IMPORT, 1), "ours": (ours, None)}
     cases["disabled"] = (
         f"import os; os.environ['NUMBA_BOOTSTRAP_DISABLE'] = 'nemo-bf16'\n{IMPORT}",

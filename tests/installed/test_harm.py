@@ -244,7 +244,7 @@ for code in ("import numba", "import numba.cuda"):
 def test_a_variable_of_ours_leaves_nemo_as_it_was(built_in, whose, keeps_fp16):
     setting = {
         "the user's": "import os; os.environ['NUMBA_CUDA_USE_NVIDIA_BINDING'] = '1'",
-        "ours": "numba_bootstrap._session.current().variables.set('NUMBA_CUDA_USE_NVIDIA_BINDING', '1')",
+        "ours": "numba_bootstrap._runtime.session.current().variables.set('NUMBA_CUDA_USE_NVIDIA_BINDING', '1')",
     }.get(whose, "")
     ask = "from nemo.core.utils import numba_utils\nprint(int(numba_utils.is_numba_cuda_fp16_supported()))"
     assert (

@@ -258,7 +258,7 @@ def numbast():
 
 def nemo():
     python = installs.BUILT_IN.get()
-    ours = "numba_bootstrap._session.current().variables.set('NUMBA_CUDA_USE_NVIDIA_BINDING', '1')"
+    ours = "numba_bootstrap._runtime.session.current().variables.set('NUMBA_CUDA_USE_NVIDIA_BINDING', '1')"
     needy = World(
         python, f"{ours}\n{NEMO}assert not ask()", {"path": [installs.nemos_numba_utils()]}
     )

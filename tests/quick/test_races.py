@@ -54,7 +54,7 @@ def test_the_module_that_was_waited_for_is_repaired(race):
 
 @pytest.mark.parametrize("held", ["numba_bootstrap", "numba_bootstrap._runtime.session"])
 def test_numba_waits_for_the_import_that_another_thread_is_making(race, held):
-    second = "import numba, sys; assert sys.modules['numba_bootstrap']._session.current()"
+    second = "import numba, sys; assert sys.modules['numba_bootstrap']._runtime.session.current()"
     assert race(LINES["a worker, or autoload"], held, second).value == 1
 
 

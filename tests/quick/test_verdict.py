@@ -133,7 +133,7 @@ import numba_bootstrap
 try:
     numba_bootstrap.install(strict=True)
 except numba_bootstrap.BootstrapError:
-    print(int(numba_bootstrap._session.current().strict))
+    print(int(numba_bootstrap._runtime.session.current().strict))
 """
     assert python("-c", program).value == 0
     (tmp_path / "numba-bootstrap-demo.py").write_text("import numba_bootstrap")
