@@ -9,6 +9,7 @@ from .._core.host import Host
 from .._runtime import session as sessions
 from . import AddParser
 from .shells import SHELLS
+from .terminal import say
 
 
 def register(add_parser: AddParser) -> None:
@@ -32,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
         except ValueError as error:
             faults.append(str(error))
     for line in faults or exports.notes:
-        print(line, file=sys.stderr)
+        say(line, sys.stderr)
     if faults:
         return 1
     end = "\r\n" if options.shell == "cmd" else "\n"

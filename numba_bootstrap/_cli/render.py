@@ -9,6 +9,7 @@ from .._core import VERSION
 from .._core.findings import Finding, Level
 from .._core.host import Host
 from .._core.report import LIBRARY, PASSED_OVER, Report
+from .home import masked
 from .terminal import mark
 
 _MOST_LOSERS = 3
@@ -46,12 +47,7 @@ def screen(report: Report, verbose: bool, unmet: str = "") -> str:
 
 def markdown(report: Report, host: Host, unmet: str = "") -> str:
     """Everything, in a code block that no path can break out of, with the home folder masked."""
-    body = str(report)
-    for home in host.get_paths("HOME") + host.get_paths("USERPROFILE"):
-        if len(home) > 3:
-            body = re.sub(
-                re.escape(home) + r"(?![\w.-])", "~", body, flags=re.I if host.windows else 0
-            )
+    body = masked(host, report._text())
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
     summary = _summary(report.findings, unmet)
     return f"### numba-bootstrap {VERSION}\n\n{fence}text\n{body}\n{fence}\n\n{summary}"

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 
+from .._core.text import CONTROL_CODES
+
+
+def _spelled(quoted: str, form: str) -> str:
+    """The output may go to a terminal, so a control code leaves the quotes, as escaped bytes."""
+
+    def spell(code: re.Match[str]) -> str:
+        return form.format("".join(f"\\x{byte:02x}" for byte in os.fsencode(code[0])))
+
+    return CONTROL_CODES.sub(spell, quoted)
+
 
 def _bash(name: str, value: str) -> str:
-    return f"export {name}={shlex.quote(value)}"
+    return f"export {name}=" + _spelled(shlex.quote(value), "'$'{}''")
 
 
 def _fish(name: str, value: str) -> str:
     escaped = value.replace("\\", "\\\\").replace("'", "\\'")
-    return f"set -gx {name} '{escaped}';"
+    return _spelled(f"set -gx {name} '{escaped}';", "'{}'")
 
 
 def _powershell(name: str, value: str) -> str:
@@ -27,8 +39,8 @@ def _powershell(name: str, value: str) -> str:
 
 def _cmd(name: str, value: str) -> str:
     """A line of a batch file."""
-    if re.search('["\r\n]', value):
-        raise ValueError(f"cmd cannot hold the quote or line break in {name}={value!r}")
+    if re.search('["\n]', value) or CONTROL_CODES.search(value):
+        raise ValueError(f"cmd cannot hold the quote or control code in {name}={value!r}")
     line = f'@set "{name}={value.replace("%", "%%")}"'
     return line if value.isascii() else f"@chcp 65001 >nul\r\n{line}"
 

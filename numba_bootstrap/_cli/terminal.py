@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from typing import TextIO
@@ -11,6 +12,7 @@ from .._core.findings import Level
 from .._core.report import MARKS, printable
 
 _COLOURS = {Level.OK: 32, Level.NOTE: 36, Level.WARNING: 33, Level.FAULT: 31}
+_MARKED = re.compile("(\033\\[3[0-9]m(?=.\033\\[0m)|(?<=\033\\[3[0-9]m.)\033\\[0m)")
 
 
 def mark(level: str) -> str:
@@ -28,8 +30,10 @@ def shown(text: str) -> str:
 
 
 def say(text: str = "", file: TextIO | None = None) -> None:
-    """Print a line at once."""
-    print(printable(text), file=file, flush=True)
+    """Print a line at once, with no control code but our marks' colours."""
+    parts = _MARKED.split(text)  # every other one is the colour of a mark
+    safe = (part if index % 2 else printable(part) for index, part in enumerate(parts))
+    print("".join(safe), file=file, flush=True)
 
 
 def progress(text: str) -> None:

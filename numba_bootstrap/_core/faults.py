@@ -86,11 +86,13 @@ def unknown_repairs(host: Host, name: str, unknown: list[str], known: list[str])
     return INVALID_SETTING.seen(text, fix=f"use these codes: {', '.join(sorted(known))}")
 
 
-def needed_repair(code: str, incompatibility: str) -> Finding:
+def needed_repair(code: str, incompatibility: str, results: str = REPAIR_OFF.results) -> Finding:
     """A repair that is needed and off. Unless it is incompatible, the user has disabled it."""
     text = f"The repair {code} is needed here, but"
     if incompatibility:
-        return REPAIR_OFF.seen(f"{text} is incompatible: {incompatibility}.")
+        return REPAIR_OFF._replace(results=results).seen(
+            f"{text} is incompatible: {incompatibility}."
+        )
     fix = f"take {code} out of NUMBA_BOOTSTRAP_DISABLE"
     return REPAIR_OFF.seen(f"{text} is disabled.", level=Level.NOTE, fix=fix)
 

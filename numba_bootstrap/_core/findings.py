@@ -6,6 +6,7 @@ import re
 import warnings
 from typing import Any, Callable
 
+from .text import harmless
 from .value import NamedTuple
 
 
@@ -76,7 +77,7 @@ class Finding(NamedTuple):
         return [f"  {label:<7} {text}" for label, text in parts if text]
 
     def __str__(self) -> str:
-        return "\n".join([self.text, *self.details()])
+        return harmless("\n".join([self.text, *self.details()]))
 
     def to_dict(self) -> dict[str, str]:
         """The finding as JSON has it."""

@@ -39,6 +39,7 @@ class Host:
         environ: Mapping[str, str],
         prefix: str,
         path: Sequence[str] = (),
+        sites: Sequence[str] | None = None,
         base_prefix: str = "",
         executable: str = "python",
         platform: str = "linux",
@@ -50,6 +51,7 @@ class Host:
         self.environ = dict(environ)
         self.prefix = prefix
         self.path = tuple(path)
+        self.sites = tuple(path if sites is None else sites)  # where installers put packages
         self.base_prefix = base_prefix or prefix
         self.executable = executable
         self.platform = platform
@@ -74,11 +76,12 @@ class Host:
             environ=os.environ,
             prefix=sys.prefix,
             path=_import_path(cwd),
+            sites=_sites(),
             base_prefix=sys.base_prefix,
-            executable=sys.executable,
+            executable=sys.executable or "",
             platform=sys.platform,
             machine=machine,
-            runs_pth_files=not sys.flags.no_site or hasattr(sys, "frozen"),  # or would, if it could
+            runs_pth_files=not sys.flags.no_site,
             cwd=cwd,
         )
 
@@ -180,6 +183,15 @@ def _tidy(path: str) -> str:
     return os.path.realpath(path) if ".." in path.split(os.sep) else os.path.normpath(path)
 
 
+def _sites() -> list[str]:
+    """The folders whose .pth files Python runs as it starts. PYTHONPATH adds none."""
+    site = sys.modules.get("site")
+    if site is None or not hasattr(site, "getsitepackages"):
+        return [folder for folder in _import_path("") if folder.endswith("-packages")]
+    user = [site.USER_SITE] if site.ENABLE_USER_SITE and site.USER_SITE else []
+    return [_tidy(folder) for folder in (*user, *site.getsitepackages())]
+
+
 def _import_path(cwd: str) -> list[str]:
     """sys.path, less the current directory where it is there only for being current."""
     meant = (
@@ -187,5 +199,7 @@ def _import_path(cwd: str) -> list[str]:
         or os.path.isfile(os.path.join(cwd, "numba", "__init__.py"))
         or cwd in os.environ.get("PYTHONPATH", "").split(os.pathsep)
     )
-    folders = (_tidy(p) for p in sys.path if isinstance(p, str) and os.path.isabs(p))
+    folders = (
+        _tidy(p) for p in sys.path if isinstance(p, str) and os.path.isabs(p) and "\0" not in p
+    )
     return [folder for folder in dict.fromkeys(folders) if meant or folder != cwd]

@@ -26,4 +26,6 @@ def enable() -> None:
 def debug(message: str, *args: object) -> None:
     """Record one place looked at, or one decision."""
     if _logger is not None:
-        _logger.debug(message, *args)
+        from .text import harmless
+
+        _logger.debug("%s", harmless(message % args))

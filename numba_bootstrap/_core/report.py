@@ -10,6 +10,7 @@ from typing import Any, Iterable, Mapping, Sequence
 from . import VERSION, trial
 from .faults import NO_GPU, SWITCHED_OFF, TIMED_OUT, WORKAROUND
 from .findings import Finding, Level
+from .text import harmless
 from .value import NamedTuple
 from .versions import Version, dotted
 
@@ -21,7 +22,8 @@ _PLAIN = str.maketrans({"✓": "+", "·": "-", "✗": "x", "█": "#", "³": "^3
 
 
 def printable(text: str) -> str:
-    """The text as stdout can encode it, which a legacy Windows code page may not."""
+    """The text with no control code, and as stdout can encode it, even in a legacy code page."""
+    text = harmless(text)
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     try:
         "✓".encode(encoding)
@@ -74,6 +76,7 @@ class Description(NamedTuple):
     installed: tuple[Library, ...] = ()  # every library, chosen or not
     runtime: Version = ()  # the version that the target reports to other packages
     folder: str = ""  # the target's
+    imports: tuple[str, ...] = ("numba", "numpy", "llvmlite")  # the packages that it needs
     works_stock: bool = True  # Numba finds the chosen libraries by itself
     decision: Any = None  # the backend's own, for its checks
 
@@ -124,7 +127,8 @@ class Report:
     def reason(self) -> str:
         """Why they can or cannot, in one sentence."""
         for obstacle in self._obstacles():
-            return obstacle.text.splitlines()[0].partition(". ")[0].rstrip(".:") + "."
+            first = harmless(obstacle.text).splitlines()[0]
+            return first.partition(". ")[0].rstrip(".:") + "."
         if not self.usable:
             return "numba_bootstrap is off, and Numba alone would not take the toolkit that fits."
         names = " and the ".join(dict.fromkeys(name for name, _ in self._description.gpus))
@@ -196,11 +200,14 @@ class Report:
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
-    def __str__(self) -> str:
+    def _text(self) -> str:
         lines = [self._verdict()]
         for finding in self.findings:
             lines += [f"{MARKS[finding.level]} {finding.text}", *self._details(finding)]
-        return printable("\n".join([*lines, *self._appendix()]))
+        return "\n".join([*lines, *self._appendix()])
+
+    def __str__(self) -> str:
+        return printable(self._text())
 
     __repr__ = __str__
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Iterator, Sequence
+from typing import Iterable, Iterator, Sequence
 
 from .findings import Fault, Finding
 
@@ -17,9 +17,10 @@ HIDDEN_PACKAGE = Fault("hidden-package",
 _MARKS = {"numba": "core", "numpy": "lib", "llvmlite": "binding", "cuda": "bindings"}
 
 
-def find(path: Sequence[str]) -> Iterator[Finding]:
-    """Each such file in these folders of Python's path."""
-    for name, mark in _MARKS.items():
+def find(path: Sequence[str], names: Iterable[str] = _MARKS) -> Iterator[Finding]:
+    """Each file in these folders of Python's path that hides one of these packages."""
+    for name in names:
+        mark = _MARKS[name]
         real = [f for f in path if os.path.isdir(os.path.join(f, name, mark))]
         if not real:
             continue

@@ -8,6 +8,7 @@ from .value import NamedTuple
 
 # The comments keep linters from deleting the line, and import sorters from moving it.
 IMPORT_LINE = "import numba_bootstrap  # noqa: F401  # isort: skip"
+_BARRIERS = "  Kernels that call `this_grid().sync()` in several streams still need the import."
 
 
 class Step:
@@ -41,6 +42,7 @@ class Trial(NamedTuple):
     step: str
     error: str = ""
     package: str = ""
+    risk: str = ""  # with the import: a fault that it has repaired, and that stock meets at random
 
     @property
     def launched(self) -> bool:
@@ -68,7 +70,7 @@ def verdict(trials: Sequence[Trial], has_fault: bool, autoload: bool) -> str | N
         return Verdict.FAILS
     if autoload:
         return Verdict.AUTOLOAD
-    return Verdict.NEEDS_IMPORT if any(trial.error for trial in trials) else Verdict.WORKS
+    return Verdict.NEEDS_IMPORT if any(t.error or t.risk for t in trials) else Verdict.WORKS
 
 
 def lines(trials: Sequence[Trial], said: str | None) -> list[str]:
@@ -77,9 +79,13 @@ def lines(trials: Sequence[Trial], said: str | None) -> list[str]:
     ours = next((t.failure for t in trials if t.error and t.with_import), "")
     passes = f"gets as far as it can here, to {trials[0].step}" if trials else ""
     passes = "passes" if trials and trials[0].launched else passes
-    without = f"Without the import, the trial {stock or passes}{'' if stock else '.'}"
+    luck = "".join([f", but only by luck. {t.risk}" for t in trials if t.risk][:1]) or "."
+    without = f"Without the import, the trial {stock or passes + luck}"
     if said == Verdict.WORKS:
-        return [f"It works as it is: with the import and without, the trial {passes}."]
+        return [
+            f"It works as it is: with the import and without, the trial {passes}.",
+            *([_BARRIERS] if trials[0].step in Step.OPTIONAL else []),
+        ]
     if said == Verdict.NEEDS_IMPORT:
         return [
             f"It needs the import. {without}",

@@ -1,5 +1,8 @@
 """NVIDIA's GPUs. This file is on the import path: it only looks for signs of them."""
 
+import os
+import sys
+
 from .._core.host import Host
 
 REDIRECTOR = "_numba_cuda_redirector"  # the module by which numba-cuda takes over `numba.cuda`
@@ -14,3 +17,15 @@ def has_device(host: Host) -> bool:
 def has_libraries(host: Host) -> bool:
     """Whether CUDA seems installed. DTK's compatibility layer has no `nvvm`, and is not CUDA."""
     return host.has("/usr/local/cuda/nvvm") or bool(host.locate("nvidia"))
+
+
+def is_redirected(host: Host) -> bool:
+    """Whether numba-cuda's redirector has run, or would if Python were started again.
+
+    Not so where numba-cuda is only on PYTHONPATH, or under `python -S`. A frozen application runs
+    no .pth file, and has the redirector only if it was built with it.
+    """
+    if REDIRECTOR in sys.modules or hasattr(sys, "frozen"):
+        return True
+    files = (os.path.join(folder, f"{REDIRECTOR}.pth") for folder in host.sites)
+    return host.runs_pth_files and any(map(os.path.isfile, files))

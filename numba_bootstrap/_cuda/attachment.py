@@ -15,7 +15,7 @@ from .._core.faults import switches
 from .._core.findings import Fault, Finding, Level
 from .._core.host import Host
 from .._core.value import NamedTuple
-from .._core.versions import Version, numbers
+from .._core.versions import Version
 from .._runtime.attachment import Attachment
 from .._runtime.session import Session
 from .discovery import driver, gpus, inventory, traits
@@ -24,7 +24,6 @@ from .discovery.target import Search, Target
 from .discovery.toolkit import Piece, Scanner
 from .plan.choice import Plan, choose, depends_on_gpu
 from .plan.facts import MEANS, SEARCH, Facts
-from .releases import NUMBA_TOO_NEW
 
 
 class Decision(NamedTuple):
@@ -99,6 +98,8 @@ class Cuda(Attachment):
         self.target = target
         self.driver = driver.find(to.host, versioned_first=target.uses_bindings)
         self.unlisted: set[Version] = set()  # architectures that we have taken off Numba's list
+        self.handed_out: set[str] = set()  # the paths that we have put in Numba's search
+        self.pointed_at: dict[str, str] = {}  # by kind: the files that the program has given Numba
         self._decision: Decision | None = None
         self._scanner: Scanner | None = None  # what `check_settings` has read, for the first plan
         self._made_in: object = None  # the circumstances of the last attempt
@@ -125,12 +126,6 @@ class Cuda(Attachment):
     def is_switched_off(self) -> bool:
         """Whether the user has turned the target off."""
         return bool(getattr(self.config, "DISABLE_CUDA", switches(self.host)["NUMBA_DISABLE_CUDA"]))
-
-    @property
-    def is_outgrown(self) -> bool:
-        """Whether this numba-cuda is known to fail with this Numba."""
-        limit = NUMBA_TOO_NEW.get(numbers(self.target.version)[:2])
-        return limit is not None and self.target.numba >= limit
 
     def module(self, name: str) -> str:
         """The full name of a hook's module. "config" is the one with the target's settings."""
@@ -163,7 +158,8 @@ class Cuda(Attachment):
 
     def decision(self) -> Decision | None:
         """The decision in force; None if a bug of ours prevented it, and Numba is on its own."""
-        known, rules = self._decision, (self.session.strict, self.session.off & MEANS)
+        known = self._decision
+        rules = (self.session.strict, self.session.off & MEANS, dict(self.pointed_at))
         if known is None or not known.complete or rules != self._made_under:
             # What is missing may have been installed since, as happens in a notebook.
             host = Host.current()
@@ -228,7 +224,8 @@ class Cuda(Attachment):
         scanner, self._scanner = self._scanner, None
         facts = gather(host, self.target, self._ask_driver(), self.session, scanner)
         loaded = self.loaded_nvvm()
-        facts = facts._replace(inventory=self._holding(facts.inventory))
+        found = inventory.pointed_at(host, facts.inventory, self.pointed_at)
+        facts = facts._replace(inventory=self._holding(found))
         if loaded:
             held = Piece(Kind.NVVM, loaded, (), Origin.LOADER, "", identity=files.identity(loaded))
             facts = facts._replace(loaded=held)
@@ -253,10 +250,15 @@ class Cuda(Attachment):
             findings = self._inform(decision).findings
             self.session.record(f for f in findings if f.level == Level.WARNING)
 
+    @property
+    def held_nvvm(self) -> Any:
+        """The libNVVM that the target has opened, if it has."""
+        nvvm = getattr(sys.modules.get(self.module(".cudadrv.nvvm")), "NVVM", None)
+        return getattr(getattr(nvvm, "_NVVM__INSTANCE", None), "driver", None)
+
     def loaded_nvvm(self) -> str:
         """The libNVVM that the target loaded before our import, if it did."""
-        nvvm = getattr(sys.modules.get(self.module(".cudadrv.nvvm")), "NVVM", None)
-        held = getattr(getattr(nvvm, "_NVVM__INSTANCE", None), "driver", None)
+        held = self.held_nvvm
         if self._decision is not None or not self.late:
             return ""
         if held is not None and os.path.isabs(held._name):

@@ -92,11 +92,12 @@ def _for_gpu(is_older: bool, windows: bool) -> list[Repair]:
         from .repairs import foreign_iterators
 
         modules.append(foreign_iterators)
-    modules += [ptx_version, kernel_cache, grid_barrier, link_memory]
+    modules += [ptx_version, kernel_cache, link_memory]
     if windows:
         from .repairs import ansi_paths
 
         modules.append(ansi_paths)
+    modules.append(grid_barrier)  # it knows cudadevrt by the name that `ansi_paths` may shorten
     own = [repair for module in modules for repair in module.REPAIRS]
     return [runtime_version.AT_COMPILE, *own, *explanations.REPAIRS]
 

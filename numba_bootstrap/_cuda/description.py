@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from .._core import packages
 from .._core.faults import SWITCHED_OFF, UNKNOWN_TARGET, switches
 from .._core.findings import Finding, Install, Level
-from .._core.host import Host
+from .._core.host import WSL_DEVICE, Host
 from .._core.installers import with_command
 from .._core.report import ASSUMED, LIBRARY, PASSED_OVER, Description, Library
-from .._core.versions import dotted
+from .._core.versions import dotted, numbers
 from .._runtime.backend import DriverProbe
 from .._runtime.session import Session
 from . import releases
 from .attachment import Decision
-from .discovery import binding, declared
+from .discovery import binding, declared, traits
 from .discovery.driver import DriverFile
 from .discovery.kinds import Kind
 from .discovery.toolkit import Piece
 from .plan import driver_faults, faults, to_install
 from .plan.facts import Facts
+from .plan.verdict import outgrown, refused_architecture
 
 _SHOWN = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC, Kind.NVJITLINK, Kind.CUDADEVRT)
 
@@ -55,6 +57,7 @@ def of(
         findings=(
             *findings,
             *file.findings,
+            *(with_command(decision.host, finding) for finding in _foreseen(decision)),
             *decision.findings,
             *_assumed(decision),
             *_others(others, decision),
@@ -68,9 +71,32 @@ def of(
         installed=tuple(map(_library, facts.inventory.pieces)),
         runtime=next((plan.pieces[kind].version for kind in runtimes if kind in plan.pieces), ()),
         folder=target.folder,
+        imports=Description().imports + (("cuda",) if target.uses_bindings else ()),
         works_stock=plan.is_stock(Kind.NVVM) and plan.is_stock(Kind.LIBDEVICE),
         decision=decision,
     )
+
+
+def _foreseen(decision: Decision) -> Iterator[Finding]:
+    """What stops kernels, whichever toolkit is chosen."""
+    host, facts, plan = decision
+    target, forced = facts.target, numbers(host.get("NUMBA_FORCE_CUDA_CC"))[:2]
+    if finding := outgrown(target):
+        yield finding
+    if target.folder and not target.release.has(traits.HAS_CTYPES):
+        lacking = [f"cuda-{name}" for name in ("bindings", "core") if not _has_nvidias(host, name)]
+        if lacking:
+            text = f"{target.label} does not import without {' and '.join(lacking)}."
+            yield faults.NO_BINDINGS.seen(text)
+    if len(forced) == 2 and (finding := refused_architecture(facts, plan, forced)):
+        yield finding
+    if host.wsl and not (host.has(WSL_DEVICE) or facts.machine.is_cut_off or facts.driver.declared):
+        yield driver_faults.NO_DXG.seen()
+
+
+def _has_nvidias(host: Host, name: str) -> bool:
+    """An editable install has only its record here, and a vendored copy has none."""
+    return bool(host.locate(f"cuda/{name}") or packages.installed(host, (f"cuda_{name}",)))
 
 
 def _assumed(decision: Decision) -> Iterator[Finding]:

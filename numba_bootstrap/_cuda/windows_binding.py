@@ -14,6 +14,7 @@ from .._core.host import Host
 from .._runtime.attachment import Attachment
 from .._runtime.repair import Repair
 from .._runtime.session import Session
+from . import is_redirected
 from .discovery import binding, traits
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ def prefer(session: Session, host: Host) -> None:
     session.variables.follow(binding.VARIABLE, binding.follow)
     if binding.VARIABLE in host.environ or "numba.cuda" in sys.modules:
         return
-    nvidias = host.package("numba_cuda/numba/cuda")
+    nvidias = host.package("numba_cuda/numba/cuda") if is_redirected(host) else ""
     name = traits.NUMBA_CUDA if nvidias else traits.BUILT_IN
     folder = nvidias or host.package("numba/cuda")
     release = traits.Release.installed(host, name, folder)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import sys
 import traceback
@@ -15,6 +16,7 @@ from .._runtime import session as sessions
 from . import repair_states
 
 LAUNCH = "launch"  # the parent's word, once the driver has answered
+_RLIMIT_CORE = 4
 
 
 def _driver(host: Host) -> None:
@@ -47,6 +49,7 @@ def _trial(host: Host, module: str) -> None:
         files=files,
         repairs=session.repairs if session else {},
         mattering=repair_states.mattering(session),
+        risk=repair_states.risk(session),
         states=repair_states.of(session, host),
         findings=[finding.to_dict() for finding in found],
     )
@@ -67,9 +70,8 @@ def main(module: str = "") -> None:
     gc.disable()  # this process is brief, and collecting would take a fifth of its time
     warnings.simplefilter("ignore")
     if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # stock Numba may well crash
+        # Stock Numba may well crash. The module `resource` could be a file of the user's.
+        ctypes.CDLL(None).setrlimit(_RLIMIT_CORE, bytes(16))
     if module:
         _trial(Host.current(), module)
     else:

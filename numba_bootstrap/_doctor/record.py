@@ -20,9 +20,10 @@ from .._core.host import Host
 from .._core.report import Report
 from .._runtime.backend import Context
 from .._runtime.variables import MARK
+from .known_variables import KNOWN, WATCHED
 
 _FORMAT = 1
-_VARIABLES = ("NUMBA", "CUDA_", "ROCM", "HSA", "HIP_", "LD_LIBRARY_PATH", "LD_PRELOAD")
+_VARIABLE = "variable "  # how such a fact's name starts
 # Schedulers set the first anew for every job; the others only change what is printed.
 _IGNORED = ("CUDA_VISIBLE_DEVICES", "NUMBA_BOOTSTRAP_DEBUG", "NUMBA_COLOR_SCHEME")
 
@@ -44,9 +45,14 @@ def _facts(host: Host, report: Mapping[str, Any]) -> dict[str, str]:
     facts.update({f"library {kind}": found["path"] for kind, found in report["libraries"].items()})
     facts.update({f"package {name}": found for name, found in packages.deciding(host).items()})
     for name, value in host.environ.items():
-        if name.startswith(_VARIABLES) and name not in _IGNORED and MARK + name not in host.environ:
-            facts[f"variable {name}"] = value
-    return facts
+        if name.startswith(WATCHED) and name not in _IGNORED and MARK + name not in host.environ:
+            facts[_VARIABLE + name] = value
+    return _without_secrets(facts)
+
+
+def _without_secrets(facts: Mapping[str, str]) -> dict[str, str]:
+    unknown = (n for n in facts if n.startswith(_VARIABLE) and n[len(_VARIABLE) :] not in KNOWN)
+    return {**facts, **dict.fromkeys(unknown, "set")}
 
 
 def store(host: Host, report: Mapping[str, Any]) -> None:
@@ -66,7 +72,7 @@ def check(context: Context) -> list[Finding]:
     try:
         with open(_path(host), encoding="utf-8") as file:
             record = json.load(file)
-        then, when = dict(record["facts"].items()), record["time"]
+        then, when = _without_secrets(record["facts"]), record["time"]
     except (OSError, ImportError, ValueError, LookupError, TypeError, AttributeError):
         return []
     now = _facts(host, Report(context.description, (), True, {}, {}).to_dict())

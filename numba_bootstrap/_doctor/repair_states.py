@@ -56,6 +56,19 @@ def mattering(session: Session | None) -> list[str]:
     return [code for code in session.repairs if code not in idle]
 
 
+def risk(session: Session | None) -> str:
+    """The cause of a fault that stock Numba has here, and that strikes only at random."""
+    attached = session.attached.values() if session else ()
+    repairs = _backends.repairs(_backends.chosen(Host.current()))
+    needed = (
+        repair.fault.cause
+        for repair in repairs
+        if repair.is_random and repair.fault
+        if any(isinstance(to, Attachment) and to.needs(repair) for to in attached)
+    )
+    return next(needed, "")
+
+
 def joined(*processes: dict[str, RepairState]) -> dict[str, RepairState]:
     """Of what several processes say of a repair, that which tells the most."""
     order = (State.DISABLED, State.INCOMPATIBLE, State.APPLIED, State.NOT_NEEDED)

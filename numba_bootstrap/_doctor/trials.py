@@ -86,9 +86,8 @@ class Trials:
         owners = (damage.owner(installed, file) for file in answer.get("files", ()))
         name = next(filter(None, owners), _distribution(installed, module))
         package = f"{name} {installed[name].version}" if name in installed else name
-        return Trial(
-            module, with_import, answer["step"], answer["error"], package if installed else ""
-        )
+        step, error, risk = answer["step"], answer["error"], answer.get("risk", "")
+        return Trial(module, with_import, step, error, package if installed else "", risk)
 
 
 def _answer(process: child.Child, end: float, seconds: float) -> dict[str, Any]:

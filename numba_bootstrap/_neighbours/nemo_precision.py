@@ -6,6 +6,7 @@ bfloat16. https://github.com/NVIDIA-NeMo/NeMo/issues/15996
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from typing import Any
@@ -18,6 +19,7 @@ from .._runtime.repair import Repair
 from .._runtime.variables import MARK
 
 BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"  # NeMo reads Numba's variable too
+_UPCAST = "NeMo's losses get bfloat16 logits as float32"
 BFLOAT16 = Fault("nemo-bf16", fixed_by=FixedBy.IMPORT,
     cause="NeMo hands bfloat16 logits to kernels that cannot take them.",
     fix="upcasts them",
@@ -52,5 +54,17 @@ def _hide_our_variable(to: Attachment, original: Original, return_reason: bool) 
 def _upcast(to: Attachment, original: Original, acts: Any) -> Any:
     if not getattr(acts, "is_cuda", False) or acts.dtype != sys.modules["torch"].bfloat16:
         return original()
-    to.applied(UPCAST, "NeMo's losses get bfloat16 logits as float32")
-    return original(acts=acts.float())
+    if to.session.repairs.get(UPCAST.code) != _UPCAST and not _passes_for_float16(acts):
+        with contextlib.suppress(Exception):  # a later NeMo or Numba may take them as they are
+            return original()
+    loss = original.again(acts=acts.float())
+    to.applied(UPCAST, _UPCAST)
+    return loss
+
+
+def _passes_for_float16(tensor: Any) -> bool:
+    """Some releases of torch tell Numba so. Then nothing fails, and the loss is wrong."""
+    try:
+        return bool(tensor.detach().__cuda_array_interface__["typestr"] == "<f2")
+    except Exception:
+        return False

@@ -53,6 +53,11 @@ class Original:
             raise self.error
         return self._result
 
+    def again(self, **changes: Any) -> Any:
+        """After it has failed: a second run, whose outcome counts in place of the first's."""
+        self._has_run, self.error = False, None
+        return self(**changes)
+
 
 def signature_of(function: Any, names: Sequence[str]) -> Signature:
     """Its signature. Compiled code may tell none: there, these are its first parameters."""

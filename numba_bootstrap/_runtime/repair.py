@@ -62,6 +62,7 @@ class Repair:
     here without the repair, whatever the program does, and must do without the hooks. Parts that
     can do without each other are repairs of their own, and share the code. One that
     `is_routine` is in force on sound machines too, so reports list it only where it is needed.
+    Where the fault `is_random`, a trial that passes without the repair proves nothing.
     """
 
     def __init__(
@@ -70,11 +71,13 @@ class Repair:
         where: Question | None = None,
         needed: Question | None = None,
         is_routine: bool = False,
+        is_random: bool = False,
     ) -> None:
         # On the import path a code stands for the fault, whose module is too slow to load.
         self.fault = None if isinstance(fault, str) else fault
         self.code = fault if isinstance(fault, str) else fault.code
         self.where, self.needed, self.is_routine = where, needed, is_routine
+        self.is_random = is_random
         self.hooks: list[Hook] = []
 
     def wraps(

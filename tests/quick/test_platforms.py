@@ -7,15 +7,13 @@ import pytest
 from numba_bootstrap import _backends
 from numba_bootstrap._core import installers
 from numba_bootstrap._core.findings import Install
-from numba_bootstrap._core.report import Description
-from numba_bootstrap._cuda.checks import wsl
+from numba_bootstrap._cuda import description
 from numba_bootstrap._cuda.discovery import declared, gpus
 from numba_bootstrap._cuda.discovery.driver import DriverFile
 from numba_bootstrap._cuda.discovery.gpus import DECLARED
 from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._cuda.plan import driver_faults
 from numba_bootstrap._rocm import backend as rocm
-from numba_bootstrap._runtime.backend import Context
 
 from .trees import decide, host, write
 
@@ -60,8 +58,9 @@ def test_a_jetson_is_told_of_jetpack_and_its_runtime(release, files, tmp_path):
 def test_only_wsl_1_is_called_wsl_1(release, is_declared, is_fault, tmp_path):
     value = declared.encode(declared.drivers("535"), declared.gpus("T4"))
     machine = on_kernel(tmp_path, release, environ={DECLARED: value} if is_declared else {})
-    seen = Description(decision=decide(machine, Target(), gpus.Driver()))
-    assert ["WSL 1" in f.text for f in wsl.check(Context(machine, {}, seen))] == [True] * is_fault
+    decision = decide(machine, Target(), gpus.Driver())
+    seen = description.of(decision, DriverFile(), None, None, [])
+    assert sum("WSL 1" in finding.text for finding in seen.findings) == is_fault
 
 
 def test_a_container_of_docker_desktop_is_told_to_ask_for_the_gpu(tmp_path):

@@ -17,7 +17,7 @@ CORE_SKEW = Fault("version-skew", fixed_by=FixedBy.FIX,
 def check(context: Context) -> Iterator[Finding]:
     """Read from the error that the target gave."""
     finding = outgrown(context.description.decision.facts.target, context.error)
-    if finding:
+    if finding:  # the same as the description's, where the table knows it too
         yield with_command(context.host, finding)
     skew = CORE_SKEW.search(context.error)
     if skew:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Mapping
 
-from ..._core import files, loader, packages
+from ..._core import binaries, files, loader, packages
 from ..._core.binaries import Defect
 from ..._core.faults import invalid_setting
 from ..._core.findings import Finding
@@ -95,6 +95,19 @@ def discover(
     asked = {version: toolkit.ask(host, path) for version, path in unlisted.items()}
     torch = packages.torch_build(host, "cuda")
     return Inventory(tuple(pieces), tuple(findings), torch, host.get(PIN), picks, asked)
+
+
+def pointed_at(host: Host, inventory: Inventory, paths: Mapping[str, str]) -> Inventory:
+    """The inventory of a program that has pointed Numba's search at these files, by their kinds."""
+    scanner, trust, pieces, picks = Scanner(host), Trust(host), list(inventory.pieces), {}
+    for kind, path in paths.items():
+        near = _near(host, scanner, path, Origin.PROGRAM)
+        known = (p for p in near if p.kind == kind and files.same_file(p.path, path))
+        flaw = binaries.defect(host, path, layouts.FILES[kind].library)
+        root = os.path.dirname(path)
+        picks[kind] = next(known, Piece(kind, path, (), Origin.PROGRAM, root, flaw, path))
+        pieces += [picks[kind], *(p for p in near if trust.covers(p.path, p.root))]
+    return inventory._replace(pieces=tuple(pieces), stock={**inventory.stock, **picks})
 
 
 def torchs(host: Host, scanner: Scanner) -> list[Piece]:

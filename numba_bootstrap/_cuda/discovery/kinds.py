@@ -24,6 +24,7 @@ class Kind:
 class Origin:
     """How a piece was found: in one of these ways, or by the variable of that name."""
 
+    PROGRAM = "program"  # the program has patched or edited Numba's search
     PIP = "pip"
     TORCH = "torch"
     CONDA = "conda"
@@ -31,6 +32,7 @@ class Origin:
     LOADER = "loader"
     TRITON = "triton"
     DRIVER = "driver"
-    BEST_FIRST = (*SETTINGS, PIP, TORCH, CONDA, SYSTEM, LOADER, TRITON, DRIVER)
+    NAMED = (PROGRAM, *SETTINGS)
+    BEST_FIRST = (PIN, PROGRAM, *SETTINGS[1:], PIP, TORCH, CONDA, SYSTEM, LOADER, TRITON, DRIVER)
     ENVIRONMENT = (PIP, CONDA)
     UNSUPPORTED = (TRITON, DRIVER)

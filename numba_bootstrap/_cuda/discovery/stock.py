@@ -44,7 +44,8 @@ def _as_pathfinder(
     host: Host, usable: list[Piece], pieces: Sequence[Piece]
 ) -> Iterator[list[Piece]]:
     """What each place holds, in the order of cuda.pathfinder's search."""
-    yield sorted(_of(usable, Origin.PIP), key=lambda piece: piece.version[:1], reverse=True)
+    wheels = [p for p in _of(usable, Origin.PIP) if any(lies_in(p.root, s) for s in host.sites)]
+    yield sorted(wheels, key=lambda piece: piece.version[:1], reverse=True)
     yield _in_conda(usable, host.get_paths("CONDA_PREFIX"))
     yield _of(usable, Origin.LOADER)
     for name in HOMES[::-1]:

@@ -6,8 +6,9 @@ from ..._core import packages
 from ..._core.host import Host
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, numbers
+from ..releases import NUMBA_TOO_NEW
 from . import binding, traits
-from .traits import BUILT_IN, Release
+from .traits import BUILT_IN, NUMBA_CUDA, Release
 
 # The plan rests on one trait of each of these groups.
 _PLANNED = (
@@ -46,6 +47,12 @@ class Target(NamedTuple):
     oldest_cuda: Version = ()
     oldest_nvrtc: Version = ()  # for CUDA C++
     oldest_gpu: Version = ()
+
+    @property
+    def too_new_numba(self) -> Version:
+        """The first Numba with which it fails, if the installed one is that or later."""
+        limit = NUMBA_TOO_NEW.get(numbers(self.version)[:2], ())
+        return limit if self.name == NUMBA_CUDA and self.numba >= limit else ()
 
     @property
     def label(self) -> str:

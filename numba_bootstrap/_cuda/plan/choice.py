@@ -9,7 +9,7 @@ from ..._core import ranking
 from ..._core.value import NamedTuple
 from ..._core.versions import Version
 from ..discovery.gpus import Gpu
-from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
+from ..discovery.kinds import PIN, Kind, Origin
 from ..discovery.toolkit import Piece
 from ..releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, Release
 from . import companions
@@ -120,7 +120,7 @@ def _criteria(facts: Facts, stocks: Piece | None, nvjitlink: Version) -> ranking
         "it serves more of the GPUs": lambda p: facts.served(p.version),
         "no other fits as well": lambda p: _standing(facts, p, nvjitlink),
         "it is first in Numba's own order": lambda p: p == stocks,
-        "your variable names it": lambda p: p.origin in SETTINGS,
+        "you have named it": lambda p: p.origin in Origin.NAMED,
         "a copy made by hand goes stale": lambda p: os.path.basename(p.path) != "nvvm.dll",
         "it has its libdevice": lambda p: p.root in whole,
         "it is known to suit the driver": lambda p: known_driver or p.version <= facts.driver.cuda,
@@ -159,7 +159,10 @@ def _objection(facts: Facts, other: Piece, nvjitlink: Version) -> str:
 def _linker(facts: Facts) -> Piece | None:
     """The nvJitLink that the target links with. With too old a one, it uses the driver's linker."""
     stocks, driver = facts.inventory.stock.get(Kind.NVJITLINK), facts.driver.cuda
-    if not facts.target.uses_nvjitlink or stocks is None:
+    # Wheels on PYTHONPATH are out of stock's sight. Where it has no compiler, their linker serves.
+    wheels = [p for p in facts.pieces(Kind.NVJITLINK) if p.origin == Origin.PIP]
+    is_ours_to_choose = wheels and Kind.NVVM not in facts.inventory.stock
+    if not facts.target.uses_nvjitlink or not (stocks or is_ours_to_choose):
         return None
     nvvm = facts.inventory.stock.get(Kind.NVVM) or next(iter(facts.pieces(Kind.NVVM)), None)
     criteria: ranking.Criteria[Piece] = {

@@ -21,6 +21,10 @@ DRIVER_MISSING = Fault("driver-missing",
             "Could not find module 'nvcuda.dll", "Found no NVIDIA driver on your system",
             "Failed to dlopen libcuda.so"),
 )  # fmt: skip
+NO_DXG = Fault("wsl-no-gpu",
+    cause="There is no /dev/dxg: this is WSL 1, or Windows' driver is too old for WSL.",
+    fix="in Windows, run `wsl --set-version DISTRIBUTION 2`, and update NVIDIA's driver there",
+)  # fmt: skip
 DRIVER_BROKEN = Fault("driver-broken",
     cause="The driver crashes, hangs or does not load.",
     fix="reboot; then look at `dmesg`")  # fmt: skip

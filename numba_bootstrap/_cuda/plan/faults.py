@@ -55,6 +55,10 @@ OUTGROWN = Fault("version-skew", fixed_by=FixedBy.FIX,
             "cannot import name '...' from 'numba.core...'",
             "cannot import name '...' from 'numba.np...'",
             "module 'llvmlite...' has no attribute '...'"))  # fmt: skip
+NO_BINDINGS = Fault("bindings-missing",
+    cause="numba-cuda needs NVIDIA's packages cuda-bindings and cuda-core, and one is missing.",
+    fix='install "numba-cuda[cu12]", or "numba-cuda[cu13]" for CUDA 13',
+    errors=("CUDA Python bindings not found", "No module named 'cuda'"))  # fmt: skip
 NUMBA_MISSING = Fault("numba-missing", fixed_by=FixedBy.FIX,
     cause="Numba is not installed.",
     fix="install it as you install other packages",

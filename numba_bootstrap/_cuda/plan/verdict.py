@@ -7,11 +7,11 @@ from typing import Iterator
 from ..._core.binaries import Defect
 from ..._core.faults import DAMAGED_FILE, WORKAROUND, too_late
 from ..._core.findings import Fault, Finding, Install, Level, Results
-from ..._core.versions import Version, dotted, numbers
+from ..._core.versions import Version, dotted
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
 from ..discovery.target import Target
 from ..discovery.traits import BUILT_IN, MLIR
-from ..releases import FIRST_WHEEL_WITH_CUDADEVRT, KEPLER, NUMBA_TOO_NEW
+from ..releases import FIRST_WHEEL_WITH_CUDADEVRT, KEPLER
 from . import clues, faults, to_install
 from .choice import Plan, choose, refused_cudadevrt, why_not_sought
 from .driver_faults import update_driver
@@ -214,18 +214,15 @@ def refused_architecture(facts: Facts, plan: Plan, asked: Version) -> Finding | 
     )
 
 
-def outgrown(target: Target, error: str) -> Finding | None:
-    """The fault, if this error of numba-cuda's import is over a name that Numba has since moved."""
+def outgrown(target: Target, error: str = "") -> Finding | None:
+    """The fault, if Numba has moved a name that this numba-cuda uses: by a table or an error."""
     moved = faults.OUTGROWN.search(error)
+    text = f"{target.label} does not work with Numba {dotted(target.numba)}."
+    if target.too_new_numba:
+        # The pin is the user's, or that of RAPIDS or NeMo, and stays.
+        older = f"numba<{dotted(target.too_new_numba)}"
+        install = Install((older, f"numba-cuda=={target.version}"), (older,))
+        return faults.OUTGROWN.seen(text, install=install, fix="install a newer numba-cuda")
     if target.name == BUILT_IN or not target.numba or not moved:
         return None
-    text = f"{target.label} does not import with Numba {dotted(target.numba)}."
-    bound = NUMBA_TOO_NEW.get(numbers(target.version)[:2], ())
-    if bound and target.numba >= bound:
-        # The pin is the user's, or that of RAPIDS or NeMo, and stays.
-        older = f"numba<{dotted(bound)}"
-        install = Install((older, f"numba-cuda=={target.version}"), (older,))
-        return faults.OUTGROWN.seen(
-            text, moved[0], install=install, fix="install a newer numba-cuda"
-        )
     return faults.OUTGROWN.seen(text, moved[0], install=Install((f"numba-cuda>{target.version}",)))

@@ -6,6 +6,7 @@ predate the toolkit. An architecture that the user has asked for is never exchan
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from ..._core.findings import BY_IMPORT, Fault, FixedBy
@@ -46,9 +47,13 @@ def _release(cuda: Cuda) -> Release:
 def _raise_default(cuda: Cuda, original: Original, cc: Any) -> Any:
     default = cuda.config.CUDA_DEFAULT_PTX_CC
     is_users = default not in _NUMBAS_DEFAULTS or cuda.host.get("NUMBA_CUDA_DEFAULT_PTX_CC")
-    if cc is not None or is_users or default >= _release(cuda).oldest_gpu:
+    if cc is not None or is_users:
         return original()
+    with contextlib.suppress(Exception):  # Numba's search tells if the program has chosen a toolkit
+        cuda.loaded(".cudadrv.libs").get_cudalib("nvvm")
     oldest = _release(cuda).oldest_gpu
+    if default >= oldest:
+        return original()
     cuda.applied(DEFAULT, f"the default architecture is {dotted(oldest)}, as libNVVM needs")
     return original(cc=oldest)
 

@@ -47,5 +47,6 @@ def of_importing(cuda: Cuda, error: Exception) -> Finding | None:
     """For an error that says that the packages do not go together."""
     # Unlike the host's path, this has the current directory.
     path = [cuda.host.absolute(entry) for entry in sys.path if isinstance(entry, str)]
-    finding = next(shadows.find(path), None) or outgrown(cuda.target, str(error))
+    is_moved = faults.OUTGROWN.search(str(error))
+    finding = next(shadows.find(path), None) or (is_moved and outgrown(cuda.target, str(error)))
     return with_command(cuda.host, finding) if finding else None

@@ -27,7 +27,11 @@ def _driver_has_them(cuda: Cuda) -> bool:
 
 
 REPAIR = Repair(
-    V2_SYMBOLS, where=has(traits.CALLS_V2_SYMBOLS), needed=_driver_has_them, is_routine=True
+    V2_SYMBOLS,
+    where=has(traits.CALLS_V2_SYMBOLS),
+    needed=_driver_has_them,
+    is_routine=True,
+    is_random=True,
 )
 REPAIRS = (REPAIR,)
 

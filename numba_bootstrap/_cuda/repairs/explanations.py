@@ -20,6 +20,7 @@ from ..attachment import Cuda, has, is_mlir, planned
 from ..discovery import driver as discovery
 from ..discovery import gpus, traits
 from ..discovery.kinds import Kind
+from .driver_library import WRONG_DRIVER
 
 UNEXPLAINED = Fault("explanations", fixed_by=FixedBy.IMPORT,
     cause="Numba's error names a symptom, and not its cause.",
@@ -92,7 +93,7 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
         # While it types the calling kernel, Numba would swallow a warning.
         if any(frame.f_code is _explain_drift.__code__ for frame, _ in walk_stack(caller())):
             raise
-        drifted = isinstance(error, (AttributeError, ImportError)) and cuda.is_outgrown
+        drifted = isinstance(error, (AttributeError, ImportError)) and cuda.target.too_new_numba
         if not (_is_news(cuda, error) and drifted):
             raise
         from . import causes
@@ -113,14 +114,24 @@ def _explain_import(cuda: Cuda, error: Exception) -> None:
         _raise(cuda, error, str(finding), ImportError)
 
 
+def _loads_stock(cuda: Cuda) -> bool:
+    decision = cuda.decision()
+    nvvm = decision.facts.inventory.stock.get(Kind.NVVM) if decision else None
+    is_our_driver = WRONG_DRIVER.code in cuda.session.repairs
+    return bool(nvvm and not nvvm.defect and not is_our_driver)
+
+
 @AVAILABILITY.wraps(".device_init", "is_available")
 def _is_available(cuda: Cuda, original: Original) -> Any:
-    """Numba asks only the driver and libNVVM. Where the plan lacks more, try that too."""
+    """Numba asks only whether the driver and libNVVM load, and its answer stands.
+
+    But where they load only thanks to us, its "no" stands too, unless kernels can run.
+    """
     try:
         available = original()
     except Exception:
         return False
-    if not available:
+    if not available or _loads_stock(cuda):
         return available
     try:
         if Kind.LIBDEVICE not in cuda.plan().pieces:

@@ -1,53 +1,48 @@
-"""Links grid-wide barriers without cudadevrt, where that is missing or too new for the linker."""
+"""Gives `this_grid().sync()` a barrier that holds, and links it even without cudadevrt.
+
+Numba calls cudadevrt, which calls the driver's barrier. That has one counter for all kernels, so
+those that run at the same time release each other. Ours goes into the kernel in place of the call.
+cudadevrt is still linked where it can be, since the user's own linked code may need it.
+"""
 
 from __future__ import annotations
 
 import os
+from importlib import import_module
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._core.faults import needed_repair
+from ..._core.findings import Fault, FixedBy, Results
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda
+from ..attachment import Cuda, is_mlir
 from ..discovery.kinds import Kind
 from ..discovery.layouts import FILES
 from ..plan.choice import refused_cudadevrt
 
+SHARED_COUNTER = Fault("grid-barrier", fixed_by=FixedBy.IMPORT,
+    cause="Kernels that call `this_grid().sync()` hang or give wrong values when they run at the "
+    "same time, in several streams: the driver's barrier has one counter for them all.",
+    fix="gives each launch a counter of its own, also in a kernel that was cached without that",
+)  # fmt: skip
 NO_CUDADEVRT = Fault("grid-barrier", fixed_by=FixedBy.IMPORT,
     cause="`this_grid().sync()` needs the library cudadevrt, which is missing or newer than the "
     "linker. NVIDIA's wheels have it only from CUDA 12.9.",
     fix="links the barrier without that library",
     errors=("libcudadevrt.a not found", "cudadevrt.lib not found",
             "bad input:...libcudadevrt.a", "bad input:...cudadevrt.lib"))  # fmt: skip
-
-REPAIR = Repair(NO_CUDADEVRT)
-REPAIRS = (REPAIR,)
-REPAIR.reads(".cudadrv.driver", "*.add_ptx")
+IN_KERNELS = Repair(SHARED_COUNTER)
+IN_CACHES = Repair(SHARED_COUNTER)
+LINKING = Repair(NO_CUDADEVRT)
+REPAIRS = (IN_KERNELS, IN_CACHES, LINKING)
+LINKING.reads(".cudadrv.driver", "*.add_ptx")
 
 _NAMES = FILES[Kind.CUDADEVRT].linux + FILES[Kind.CUDADEVRT].windows
-
-# The two functions that Numba calls. They count arrivals in the workspace that the driver gives to
-# each launch. Its address (envreg 1 and 2) and the counter's offset (4) are compiled into every C++
-# program with such a barrier, so they cannot change. The driver's own barrier, which cudadevrt
-# calls, has one counter for all kernels: those that run at the same time release each other.
-_PTX = b"""
-.version 6.0
-.target sm_60
-.address_size 64
-
-.visible .func (.param .b64 result) cudaCGGetIntrinsicHandle(.param .b32 scope)
-{
-    .reg .b32 high, low;
-    .reg .b64 workspace;
-    mov.b32 high, %envreg1;
-    mov.b32 low, %envreg2;
-    mov.b64 workspace, {low, high};
-    st.param.b64 [result], workspace;
-    ret;
-}
-
-.visible .func (.param .b32 result) cudaCGSynchronize(.param .b64 handle, .param .b32 flags)
-{
+_DRIVERS_BARRIER = "cudaCGSynchronize"
+# It counts arrivals in the workspace that the driver gives to each launch. That address (envreg 1
+# and 2) and the counter's offset (4) are compiled into every C++ program with such a barrier, so
+# they cannot change. `$0` is its result.
+_BARRIER = """{
     .reg .b32 x, y, z, place, blocks, step, before, now;
     .reg .b64 workspace;
     .reg .pred is_other, is_first, is_closed;
@@ -68,7 +63,8 @@ _PTX = b"""
     lop3.b32 place, x, y, z, 0xfe;
     setp.eq.u32 is_first, place, 0;
     selp.u32 step, step, 1, is_first;
-    ld.param.b64 workspace, [handle];
+    mov.b32 x, %envreg1;  mov.b32 y, %envreg2;
+    mov.b64 workspace, {y, x};
     membar.gl;
     atom.add.u32 before, [workspace + 4], step;
 
@@ -79,13 +75,72 @@ WAIT:
     setp.ge.s32 is_closed, now, 0;
     @is_closed bra WAIT;
     membar.gl;
-
 LEAVE:
     barrier.sync 0;
-    st.param.b32 [result], 0;
+    mov.u32 $0, 0;
+}"""
+# The two functions of cudadevrt's that Numba knows. Our barrier needs no handle.
+_LIBRARY = f"""
+.version 6.0
+.target sm_60
+.address_size 64
+
+.visible .func (.param .b64 result) cudaCGGetIntrinsicHandle(.param .b32 scope)
+{{
+    st.param.b64 [result], 1;
     ret;
-}
-"""
+}}
+
+.visible .func (.param .b32 result) cudaCGSynchronize(.param .b64 handle, .param .b32 flags)
+{{
+    .reg .b32 status;
+    {_BARRIER.replace("$0", "status")}
+    st.param.b32 [result], status;
+    ret;
+}}
+""".encode()
+
+
+def _is_numbas(cuda: Cuda) -> bool:
+    return not is_mlir(cuda)
+
+
+def _note(cuda: Cuda) -> None:
+    cuda.applied(IN_KERNELS, "grid-wide barriers have a counter for each launch")
+
+
+@IN_KERNELS.wraps(".nvvmutils", "declare_cudaCGSynchronize", _is_numbas)
+def _in_llvm(cuda: Cuda, original: Original) -> Any:
+    """Numba calls what this gives, with a handle and some flags."""
+    ir = import_module("llvmlite.ir")
+    kind = ir.FunctionType(ir.IntType(32), (ir.IntType(64), ir.IntType(32)))
+    barrier = ir.InlineAsm(kind, _BARRIER, "=r,l,r,~{memory}", side_effect=True)
+    _note(cuda)
+    return barrier
+
+
+@IN_KERNELS.wraps("numba_cuda_mlir.lowering.cuda", "_grid_group_sync_cg", is_mlir)
+def _in_mlir(cuda: Cuda, original: Original, lower: Any, target: Any) -> None:
+    llvm = import_module("numba_cuda_mlir._mlir.dialects.llvm")
+    kind = import_module("numba_cuda_mlir._mlir.ir").IntegerType.get_signless(32)
+    lower.metadata["use_cooperative"] = True
+    status = llvm.inline_asm(kind, [], _BARRIER, "=r,~{memory}", has_side_effects=True)
+    lower.store_var(target, status)
+    _note(cuda)
+
+
+@IN_CACHES.wraps(".dispatcher", "CUDACache.load_overload", _is_numbas)
+@IN_CACHES.wraps("numba_cuda_mlir.caching", "MLIRCacheImpl.rebuild", is_mlir)
+def _miss_if_drivers(cuda: Cuda, original: Original) -> Any:
+    """Numba then compiles the kernel again, and stores it under the same key."""
+    kernel = original()
+    if kernel is None:
+        return None
+    if is_mlir(cuda):
+        sources = [str(kernel.metadata[key]) for key in ("ptx", "mlir_module_optimized")]
+    else:
+        sources = kernel._codelibrary.llvm_strs
+    return None if any(_DRIVERS_BARRIER in source for source in sources) else kernel
 
 
 def _is_unusable(cuda: Cuda, path: str) -> bool:
@@ -97,10 +152,14 @@ def _is_unusable(cuda: Cuda, path: str) -> bool:
     return bool(refused and refused.path == path)
 
 
-@REPAIR.wraps(".cudadrv.driver", "*.add_file")
-def _add_barrier(cuda: Cuda, original: Original, self: Any, path: Any) -> Any:
-    if os.path.basename(str(path)) not in _NAMES or not _is_unusable(cuda, path):
+@LINKING.wraps(".cudadrv.driver", "*.add_file")
+def _add_library(cuda: Cuda, original: Original, self: Any, path: Any) -> Any:
+    if os.path.basename(str(path)) not in _NAMES:
         return original()
-    self.add_ptx(_PTX, "grid_barrier.ptx")
-    cuda.applied(REPAIR, "grid-wide barriers are linked without cudadevrt")
-    return None
+    if _is_unusable(cuda, path):
+        self.add_ptx(_LIBRARY, "grid_barrier.ptx")
+        cuda.applied(LINKING, "grid-wide barriers are linked without cudadevrt")
+        return None
+    if why := cuda.session.incompatible.get(LINKING.code):  # no error would ever show this
+        cuda.session.record([needed_repair(LINKING.code, why, Results.UNKNOWN)])
+    return original()

@@ -6,16 +6,19 @@ import contextlib
 import os
 import sys
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
+from ..._core.files import expand, same_file
 from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._core.value import NamedTuple
 from ..._runtime.calls import Instead, Original
+from ..._runtime.patches import Patches
 from ..._runtime.repair import Repair
 from .. import libraries
 from ..attachment import Cuda, planned
 from ..discovery.kinds import Kind, Origin
-from ..discovery.target import Search
+from ..discovery.layouts import FILES
 from ..discovery.toolkit import Piece
 from ..plan.choice import why_not_sought
 
@@ -35,15 +38,14 @@ NOT_FOUND = Fault("library-search", fixed_by=FixedBy.IMPORT,
             "NVRTC cannot be loaded", "No such file or directory: '...libdevice",
             "original nvvm error"))  # fmt: skip
 
-# Numba's keys that name a file, and those that name the folder of a piece.
-_FILES = (Kind.NVVM, Kind.NVRTC, Kind.LIBDEVICE)
-_FOLDERS = {
+# Numba's keys. One that has a kind's own name stands for a file, and the others for a folder.
+_KINDS = {
+    **{kind: kind for kind in (Kind.NVVM, Kind.NVRTC, Kind.LIBDEVICE)},
     "cudalib_dir": Kind.CUDART,
     "static_cudalib_dir": Kind.CUDADEVRT,
     "include_dir": Kind.HEADERS,
 }
-_LOADED_BY_SEARCH = (Kind.CUDART, Kind.NVRTC)
-_LOADED = (Kind.NVVM, *_LOADED_BY_SEARCH)
+_LOADED = (Kind.NVVM, Kind.CUDART, Kind.NVRTC)
 
 
 class _Entry(NamedTuple):
@@ -94,17 +96,48 @@ def _load(cuda: Cuda, piece: Piece, error: type[Exception] = OSError) -> Any:
 
 
 def _numbas_paths(cuda: Cuda, original: Original) -> Any:
-    """What Numba finds, for the keys that we do not know; nothing where it must not look."""
-    # This search loads NVRTC for the whole process. Others may need that, if it is the right one.
-    loads_another = cuda.target.search == Search.WHEELS and not all(
-        map(cuda.plan().is_stock, _LOADED_BY_SEARCH)
-    )
-    if loads_another or _is_frozen_with_pathfinder(cuda):
+    """What Numba finds, with any change of the program's; nothing where it fails."""
+    if _is_frozen_with_pathfinder(cuda):
         return {}
+    patches, module = Patches(), cuda.loaded(".cuda_paths")
+    if hasattr(module, "_get_nvrtc_wheel") and not cuda.plan().is_stock(Kind.NVRTC):
+        patches.set(module, "_get_nvrtc_wheel", lambda: None)  # it would load that one for good
     try:
         return original()
     except Exception:
         return {}
+    finally:
+        patches.undo()
+
+
+def _notice(cuda: Cuda, kind: str, path: Any) -> None:
+    """Numba's search has given this file or folder. If that is news, the program has pointed there.
+
+    People patch or edit the search in many ways, so only its answer can tell.
+    """
+    decision = cuda.decision()
+    if not (decision and isinstance(path, (str, os.PathLike))) or path in cuda.handed_out:
+        return
+    if (kind == Kind.NVVM and cuda.held_nvvm) or path == _headers(cuda):
+        return
+    names = FILES[kind].windows if cuda.host.windows else FILES[kind].linux
+    path = cuda.host.absolute(os.fspath(path))
+    found = (
+        [file for name in names for file in expand(path, name)] if os.path.isdir(path) else [path]
+    )
+    known = (decision.plan.pieces.get(kind), decision.facts.inventory.stock.get(kind))
+    is_known = any(piece and same_file(piece.path, file) for piece in known for file in found)
+    if found and os.path.isfile(found[0]) and not is_known:
+        cuda.pointed_at[kind] = found[0]
+
+
+def _notice_all(cuda: Cuda, paths: Any) -> None:
+    for key in paths.keys() & _KINDS.keys():
+        _notice(cuda, _KINDS[key], getattr(paths[key], "info", None))
+
+
+def _headers(cuda: Cuda) -> str:
+    return str(getattr(cuda.config, "CUDA_INCLUDE_PATH", ""))
 
 
 def _is_frozen_with_pathfinder(cuda: Cuda) -> bool:
@@ -112,39 +145,54 @@ def _is_frozen_with_pathfinder(cuda: Cuda) -> bool:
     return bool(getattr(sys, "frozen", False)) and _asks_pathfinder(cuda)
 
 
+def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
+    ours = {}
+    for key, kind in _KINDS.items():
+        piece = cuda.plan().pieces.get(kind)
+        if piece is not None:
+            path = piece.path if key == kind else os.path.dirname(piece.path)
+            ours[key] = _Entry(f"numba_bootstrap ({piece.origin})", path)
+            cuda.handed_out.add(path)
+        elif _objection(cuda, kind):
+            ours[key] = _Entry()
+    if cuda.host.get("NUMBA_CUDA_INCLUDE_PATH") and os.path.isdir(_headers(cuda)):
+        ours["include_dir"] = _Entry("CUDA_INCLUDE_PATH", _headers(cuda))
+    return ours
+
+
 @REPAIR.wraps(".cuda_paths", "get_cuda_paths")
 def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
+    """Numba's own dictionary is changed in place, since programs change it in place too."""
+    paths = _numbas_paths(cuda, original)
+    _notice_all(cuda, paths)
     if _piece(cuda, Kind.NVVM, cuda.errors.NvvmSupportError) is None:
         return original()
-    found, pieces = _numbas_paths(cuda, original), cuda.plan().pieces
-    ours = {}
-    for key in (*_FILES, *_FOLDERS):
-        piece = pieces.get(_FOLDERS.get(key, key))
-        if piece is not None:
-            path = piece.path if key in _FILES else os.path.dirname(piece.path)
-            ours[key] = _Entry(f"numba_bootstrap ({piece.origin})", path)
-        elif _objection(cuda, _FOLDERS.get(key, key)):
-            ours[key] = _Entry()
-    headers = getattr(cuda.config, "CUDA_INCLUDE_PATH", "")
-    if cuda.host.get("NUMBA_CUDA_INCLUDE_PATH") and os.path.isdir(headers):
-        ours["include_dir"] = _Entry("CUDA_INCLUDE_PATH", headers)
-    if not found:
-        return defaultdict(_Entry, {"include_dir": _Entry("CUDA_INCLUDE_PATH", headers), **ours})
-    paths = found.copy()
-    for key in ours.keys() & {*found, Kind.NVVM, Kind.LIBDEVICE}:  # those two must be there
-        paths[key] = found[key]._replace(**ours[key]._asdict())
+    ours = _our_paths(cuda)
+    if not paths:
+        headers = _Entry("CUDA_INCLUDE_PATH", _headers(cuda))
+        return defaultdict(_Entry, {"include_dir": headers, **ours})
+    for key in ours.keys() & {*paths, Kind.NVVM, Kind.LIBDEVICE}:  # those two must be there
+        if paths[key].info != ours[key].info:
+            cuda.patches.on_undo(partial(paths.update, {key: paths[key]}))
+            paths[key] = ours[key]
     return paths
 
 
 @REPAIR.wraps(".cudadrv.libs", "get_cudalib")
 def _get_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
+    with contextlib.suppress(Exception):  # the program may have put its own function there
+        _notice_all(cuda, cuda.loaded(".cudadrv.libs").get_cuda_paths())
     piece = _piece(cuda, lib) if lib in (*_LOADED, Kind.CUDADEVRT) else None
     return piece.path if piece else original()
 
 
 @REPAIR.wraps(".cudadrv.libs", "open_cudalib")
 def _open_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
-    piece = _piece(cuda, lib) if lib in _LOADED else None
+    if lib not in _LOADED:
+        return original()
+    with contextlib.suppress(Exception):  # likewise
+        _notice(cuda, lib, cuda.loaded(".cudadrv.libs").get_cudalib(lib))
+    piece = _piece(cuda, lib)
     return _load(cuda, piece) if piece else original()
 
 

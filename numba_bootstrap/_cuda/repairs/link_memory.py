@@ -30,6 +30,7 @@ REPAIR = Repair(
     FREED_OPTIONS,
     where=lambda cuda: cuda.target.uses_nvjitlink,
     needed=lambda cuda: _frees_options() and not cuda.plan_with(FREED_OPTIONS).nvjitlink,
+    is_random=True,
 )
 REPAIRS = (REPAIR,)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 import operator
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, Callable
 
 from ..._core.findings import Fault, FixedBy
-from ..._runtime.repair import Incompatible, Repair
+from ..._runtime.repair import Repair
 from ..attachment import Cuda
 from ..discovery import traits
 
@@ -44,31 +44,33 @@ def _register(cuda: Cuda) -> None:
     declared = [t for function, kind in typing.globals if function is max for t in kind.templates]
     if any(template.__module__ != __name__ for template in declared):
         return  # the target has them again
-    if cuda.target.numba_release > traits.NEWEST[traits.BUILT_IN] and not _take_star_args():
-        return
     in_force: list[bool] = []  # Numba's registries cannot forget, so the typing declines instead
+
+    @lru_cache(maxsize=None)
+    def fails_stock(context: Any, function: Any, args: tuple[Any, ...]) -> bool:
+        in_force.clear()  # Numba compiles under one lock, so no other thread sees this
+        try:
+            return context.resolve_function_type(function, args, {}) is None
+        except Exception:
+            return True
+        finally:
+            in_force.append(True)
+
+    def is_needed(context: Any, function: Any, args: tuple[Any, ...]) -> bool:
+        """Numba's own way is tried first. Where that works, it gives another value for a NaN."""
+        if not (in_force and fails_stock(context, function, tuple(args))):
+            return False
+        cuda.applied(REPAIR, "min and max compile in kernels, with their results of Numba 0.61")
+        return True
+
     for function, comparison in ((min, operator.lt), (max, operator.gt)):
         _lower(lowering, function, comparison)
-        _declare(typing, function, in_force)
+        _declare(typing, function, is_needed)
     in_force.append(True)
-    cuda.session.patches.on_undo(in_force.clear)
-    cuda.applied(REPAIR, "min and max compile in kernels, with their results of Numba 0.61")
+    cuda.patches.on_undo(in_force.clear)
 
 
-def _take_star_args() -> bool:
-    """Whether Numba's own overloads of `max` still do."""
-    import_module("numba.cpython.builtins")
-    from numba.core.typing.templates import builtin_registry
-
-    kinds = [kind for function, kind in builtin_registry.globals if function is max]
-    templates = [template for kind in kinds for template in kind.templates]
-    overloads = [t._overload_func for t in templates if hasattr(t, "_overload_func")]
-    if not overloads:
-        raise Incompatible("Numba's overloads of max cannot be found")
-    return any(inspect.getfullargspec(overload).varargs for overload in overloads)
-
-
-def _declare(registry: Any, function: Callable[..., Any], in_force: list[bool]) -> None:
+def _declare(registry: Any, function: Callable[..., Any], is_needed: Callable[..., bool]) -> None:
     from numba.core import types
     from numba.core.typing.templates import AbstractTemplate, signature
 
@@ -81,12 +83,14 @@ def _declare(registry: Any, function: Callable[..., Any], in_force: list[bool]) 
         def generic(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
             packed = len(args) == 1 and isinstance(args[0], types.BaseTuple)
             values = tuple(args[0]) if packed else args
-            if not in_force or kws or len(values) < (1 if packed else 2):
+            if kws or len(values) < (1 if packed else 2):
                 return None
             if not all(isinstance(value, scalars) for value in values):
                 return None
             result = self.context.unify_types(*map(types.unliteral, values))
-            return None if result is None else signature(result, *map(types.unliteral, args))
+            if result is None or not is_needed(self.context, function, args):
+                return None
+            return signature(result, *map(types.unliteral, args))
 
     registry.register_global(function, types.Function(Template))
 

@@ -10,8 +10,8 @@ from .. import REDIRECTOR
 from ..targets.numba_cuda import installed
 
 NOT_REDIRECTED = Fault("redirector", fixed_by=FixedBy.IMPORT,
-    cause="The built-in target runs because numba-cuda's .pth file has not, as in a live notebook.",
-    fix="activates numba-cuda, except under `python -S`")  # fmt: skip
+    cause="The built-in target runs because numba-cuda was installed after Python had started.",
+    fix="activates numba-cuda, as a restart would")  # fmt: skip
 
 
 REPAIR = Repair(NOT_REDIRECTED, where=lambda to: REDIRECTOR not in sys.modules)

@@ -4,22 +4,16 @@ import os
 
 from ..._core.files import read_text
 from ..._core.host import Host
-from .. import REDIRECTOR
+from .. import REDIRECTOR, is_redirected
 from ..discovery import target, traits
 
 MODULE = "numba.cuda"
 
 
 def installed(host: Host) -> str:
-    """Its folder, where it should run. `python -S` asks for no .pth file, and so not for it."""
-    redirector = host.locate(f"{REDIRECTOR}.py") if host.runs_pth_files else ""
-    folder = host.package("numba_cuda/numba/cuda") if read_text(redirector) else ""
-    if os.path.basename(os.path.dirname(redirector)).endswith("-packages"):
-        return folder
-    # On PYTHONPATH the built-in target runs by itself, so leave it where numba-cuda could not.
-    release = traits.Release.installed(host, traits.NUMBA_CUDA, folder)
-    needs_bindings = release.has(traits.PREFERS_BINDING)
-    return "" if needs_bindings and not host.locate("cuda/bindings") else folder
+    """Its folder, where it should run."""
+    redirector = host.locate(f"{REDIRECTOR}.py") if is_redirected(host) else ""
+    return host.package("numba_cuda/numba/cuda") if read_text(redirector) else ""
 
 
 def owns(folder: str) -> bool:

@@ -117,10 +117,6 @@ MISSING_LIBRARY = Fault("missing-library",
         for name in ("cudart", "cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn",
                      "nvrtc", "nvJitLink", "nvidia-ml")
     ))  # fmt: skip
-NO_BINDINGS = Fault("bindings-missing",
-    cause="numba-cuda needs NVIDIA's packages cuda-bindings and cuda-core, and one is missing.",
-    fix='install "numba-cuda[cu12]", or "numba-cuda[cu13]" for CUDA 13',
-    errors=("CUDA Python bindings not found", "No module named 'cuda'"))  # fmt: skip
 NO_LINKER_PACKAGE = Fault("missing-dependency",
     cause="A package, such as an older cuDF, needs a linker package for this series of CUDA.",
     fix="install its build for the CUDA that `nvidia-smi` shows, with all its dependencies",
