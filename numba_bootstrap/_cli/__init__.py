@@ -1,5 +1,6 @@
 """One module for each command. `register` adds its parser, whose `command` runs it."""
 
+import contextlib
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -7,6 +8,7 @@ from io import BufferedReader
 from typing import Callable, Iterator, cast
 
 from .._core.host import clean
+from .terminal import shown
 
 AddParser = Callable[..., ArgumentParser]
 
@@ -24,17 +26,23 @@ def add_timeout(parser: ArgumentParser, default: int, what: str) -> None:
     parser.add_argument("--timeout", type=seconds, default=default, metavar="SECONDS", help=about)
 
 
-def read_saved(name: str, fail: Callable[[str], object]) -> Iterator[str]:
+@contextlib.contextmanager
+def saved_text(name: str, most_gib: int, fail: Callable[[str], object]) -> Iterator[Iterator[str]]:
     """The text of a file as its name was typed, or of stdin for "-". `fail` is told why not."""
-    import zlib
-
-    from .._doctor.logs.saved_text import blocks
+    from .._doctor.logs.saved_text import Unreadable, blocks
 
     try:
         if name == "-":
-            yield from blocks(cast(BufferedReader, sys.stdin.buffer)) if sys.stdin else ()
-            return
-        with open(name if os.path.exists(name) else os.path.expanduser(clean(name)), "rb") as file:
-            yield from blocks(file)
-    except (OSError, zlib.error) as error:
-        fail(f"cannot read {name!r}: {getattr(error, 'strerror', None) or error}")
+            yield (
+                blocks(cast(BufferedReader, sys.stdin.buffer), most_gib) if sys.stdin else iter(())
+            )
+        else:
+            with open(as_meant(name), "rb") as file:
+                yield blocks(file, most_gib)
+    except (OSError, Unreadable) as error:
+        fail(shown(f"cannot read {name!r}: {getattr(error, 'strerror', None) or error}"))
+
+
+def as_meant(name: str) -> str:
+    """A file's name, without the quotes that a shell has left on it."""
+    return name if os.path.exists(name) else os.path.expanduser(clean(name))

@@ -6,20 +6,14 @@ import argparse
 import glob
 import json
 import os
-from typing import NamedTuple
 
+from .._core.files import identity
 from .._core.findings import Level
-from . import AddParser, read_saved
+from . import AddParser, as_meant, saved_text
 from .terminal import say, shown
 
 _MOST_NAMES = 8
-
-
-class _Fleet(NamedTuple):
-    """The facts of each node that has a whole report, and the names of the others."""
-
-    nodes: dict[str, dict[str, str]]
-    lacking: list[str]
+_MOST_GIB = 2
 
 
 def register(add_parser: AddParser) -> None:
@@ -30,26 +24,16 @@ def register(add_parser: AddParser) -> None:
     parser.set_defaults(command=run, error=parser.error)
 
 
-def _read(options: argparse.Namespace) -> _Fleet:
-    from .._doctor.logs import compare, streams
+def _read(options: argparse.Namespace) -> tuple[dict[str, dict[str, str]], list[str]]:
+    from .._doctor.logs.fleet import Fleet
 
-    fleet = _Fleet({}, [])
+    fleet = Fleet()
     # Windows' shells leave a pattern to the program.
-    for file in (f for name in options.files for f in _matching(name)):
-        found = streams.of(read_saved(file, options.error)) or [streams.Stream("", [], [])]
-        for label, reports, cut_short in found:
-            place = f"label {label} of {file}" if label else file
-            for report in reports:
-                name = str(report.get("host") or label or file)
-                while name in fleet.nodes:
-                    name += f" ({label or file})"
-                try:
-                    fleet.nodes[name] = compare.facts(report)
-                except (LookupError, TypeError, AttributeError):
-                    fleet.lacking.append(f"{name} ({place})")
-            hosts = cut_short if reports or cut_short else [""]
-            fleet.lacking.extend(f"{host} ({place})" if host else place for host in hosts)
-    return fleet
+    files = [file for name in options.files for file in _matching(name)]
+    for file in {identity(as_meant(file)): file for file in files}.values():
+        with saved_text(file, _MOST_GIB, options.error) as blocks:
+            fleet.read(file, blocks)
+    return fleet.nodes, fleet.lacking
 
 
 def run(options: argparse.Namespace) -> int:
@@ -77,7 +61,7 @@ def run(options: argparse.Namespace) -> int:
         return 0 if is_ok else 1
 
     for name in lacking:
-        say(f"Not compared: {shown(name)} has no whole report.")
+        say(f"Not compared: {shown(name)} has failed, or has no whole report.")
     others = f"The other {len(nodes)} nodes" if lacking else f"All {len(nodes)} nodes"
     if differences:
         say(f"Of {len(nodes)} nodes, these stand apart: {_names(odd)}")

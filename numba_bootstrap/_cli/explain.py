@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from .._core.findings import FixedBy, Level
-from . import AddParser, read_saved
+from . import AddParser, saved_text
 from .terminal import mark, say, shown
 
 if TYPE_CHECKING:
@@ -34,12 +34,13 @@ def register(add_parser: AddParser) -> None:
 def run(options: argparse.Namespace) -> int:
     """The status is 0 if a fault of the set-up is explained, and else 1."""
     from .._core.report import SCHEMA
-    from .._doctor.logs.explain import cases
+    from .._doctor.logs.explain import MOST_GIB, cases
 
     if options.file == "-" and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         print(f"Paste the error, and end with {end}.", file=sys.stderr)
-    found = cases(read_saved(options.file, options.error))
+    with saved_text(options.file, MOST_GIB, options.error) as blocks:
+        found = cases(blocks)
     is_explained = any(case.is_setup for case in found)
     if options.json:
         faults = [{**case.to_dict(), "fix": _advice(case)} for case in found]

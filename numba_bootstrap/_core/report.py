@@ -7,9 +7,10 @@ import sys
 import time
 from typing import Any, Iterable, Mapping, Sequence
 
-from . import VERSION, trial
+from . import VERSION, job, trial
 from .faults import NO_GPU, SWITCHED_OFF, TIMED_OUT, WORKAROUND
 from .findings import Finding, Level
+from .host import Host
 from .text import harmless
 from .value import NamedTuple
 from .versions import Version, dotted
@@ -184,6 +185,7 @@ class Report:
             "verdict": self._said,
             "trials": [each.to_dict() for each in self._trials],
             "host": socket.gethostname(),
+            "job": job.of(Host.current()),
             "time": self._time,
             "version": VERSION,
             "active": self._active,

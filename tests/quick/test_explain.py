@@ -106,7 +106,7 @@ def test_a_long_log_takes_no_more_memory_and_loses_no_error_between_blocks(fille
         file = io.BufferedReader(io.BytesIO(data))
         tracemalloc.start()
         try:
-            assert len(explain.cases(saved_text.blocks(file))) == 1
+            assert len(explain.cases(saved_text.blocks(file, 1))) == 1
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

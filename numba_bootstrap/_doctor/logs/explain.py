@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Iterable, Iterator, NamedTuple
+from typing import Any, Callable, Iterable, Iterator, NamedTuple
 
 from ..._core.findings import Fault, FixedBy
 from ..._core.shadows import HIDDEN_PACKAGE
@@ -13,23 +14,24 @@ from ..._cuda.plan.faults import NUMBA_MISSING
 from ..._cuda.repairs.driver_symbols import V2_SYMBOLS
 from ..._cuda.repairs.min_max import MIN_MAX
 from .. import catalogue
-from . import faults, statuses, tracebacks
-from .page import Page, pattern, squeezed
+from . import faults, sieve, statuses, tracebacks
+from .page import Page, pattern
 
-_NO_DIGITS = dict.fromkeys(b"0123456789")
+MOST_GIB = 4
 _MOST_MATCHES = 50  # of one kind on one page
-_CARRIED_LINES, _CARRIED_LENGTH = 60, 2000  # of a block, to the next: a traceback may span the two
 _SAME_ERROR = 500  # two signs that are this near are taken for one error's
 _STATUS_NAME = re.compile(r"(?:nvJitLinkError: |[A-Z]+_)ERROR_[A-Z_]+|CudaAPIError: \[[0-9]+\]")
 # These say no more than a status does, so any other text beside them takes their place.
 _VAGUE = (faults.NVVM_REFUSES, faults.CPP_FAILED, faults.TYPING, faults.WRONG_ARGUMENTS)
 # The kinds of sign, the most specific first.
 _OWN_TEXT, _STRUCTURE, _VAGUE_TEXT, _EXCEPTION = range(4)
-_READERS = {
-    statuses.read: _STRUCTURE,
-    tracebacks.missing_names: _STRUCTURE,
-    tracebacks.crashes: _STRUCTURE,
-    tracebacks.while_setting_up: _EXCEPTION,
+_READERS: dict[
+    Callable[[Page], Iterator[tuple[Fault, re.Match[str], str]]], tuple[int, sieve.Clue]
+] = {
+    statuses.read: (_STRUCTURE, statuses.CLUE),
+    tracebacks.missing_names: (_STRUCTURE, tracebacks.CLUE_OF_MISSING),
+    tracebacks.crashes: (_STRUCTURE, tracebacks.CLUE_OF_CRASH),
+    tracebacks.while_setting_up: (_EXCEPTION, tracebacks.CLUE_OF_SETTING_UP),
 }
 
 
@@ -80,20 +82,15 @@ class _Sign(NamedTuple):
 
 
 @lru_cache(maxsize=None)
-def _texts() -> list[tuple[Fault, str, str]]:
-    """Each fault's texts, and of each a few letters that no escaping changes."""
-    return [
-        (fault, error, max(re.findall("[a-z_]+", squeezed(error).lower()), key=len)[:30])
+def _clues() -> dict[Any, sieve.Clue]:
+    """Of each fault with one of its texts, and of each reader."""
+    texts = {
+        (fault, error): sieve.clue_of(error)
         for fault in catalogue.faults()
         for error in fault.errors
         if not _STATUS_NAME.fullmatch(error)  # which the call may give another meaning
-    ]
-
-
-def _skeleton(text: str) -> str:
-    """Without numbers, a long log comes down to a few pairs of lines that differ."""
-    lines = text.translate(_NO_DIGITS).split("\n")
-    return "".join("".join(map("".join, set(zip(lines, [*lines[1:], ""])))).split()).lower()
+    }
+    return {**texts, **{read: clue for read, (_, clue) in _READERS.items()}}
 
 
 def _kind(fault: Fault, usual: int) -> int:
@@ -114,16 +111,16 @@ def _fits_traceback(page: Page, fault: Fault, position: int) -> bool:
     return fault is not MIN_MAX or not tracebacks.is_outside_typing(page, position)
 
 
-def _signs(page: Page, texts: Iterable[tuple[Fault, str]]) -> Iterator[_Sign]:
-    for fault, error in texts:
+def _signs(page: Page, hinted: list[Any]) -> Iterator[_Sign]:
+    for fault, error in (key for key in hinted if key not in _READERS):
         weight = len(error.replace("...", ""))
         for match in islice(pattern(error).finditer(page.text), _MOST_MATCHES):
             if fault is faults.TYPING and tracebacks.points_into_package(page, match.start()):
                 yield _Sign(_VAGUE_TEXT, faults.TYPING_IN_PACKAGE, *match.span())
             elif _fits_traceback(page, fault, match.start()):
                 yield _Sign(_kind(fault, _OWN_TEXT), fault, *match.span(), weight=weight)
-    for read, kind in _READERS.items():
-        for fault, match, told in islice(read(page), 10 * _MOST_MATCHES):
+    for read, (kind, _) in _READERS.items():
+        for fault, match, told in islice(read(page), 10 * _MOST_MATCHES if read in hinted else 0):
             yield _Sign(_kind(fault, kind), fault, *match.span(), told)
 
 
@@ -162,32 +159,20 @@ def _case(page: Page, sign: _Sign) -> Case:
     return Case(fault, page.number(sign.start), line, told or sign.told, certainty, foreign)
 
 
-def _pages(blocks: Iterable[str]) -> Iterator[tuple[Page, list[tuple[Fault, str]]]]:
-    """Each block that may have a fault, with the texts that may be in it."""
-    carried, number = "", 1
-    for block in blocks:
-        text = carried + block
-        skeleton = _skeleton(text)
-        texts = [(fault, error) for fault, error, letters in _texts() if letters in skeleton]
-        if texts or any(sign in skeleton for sign in (*statuses.SIGNS, *tracebacks.SIGNS)):
-            yield Page(text.split("\n"), number), texts
-        last = text.rsplit("\n", _CARRIED_LINES)[-_CARRIED_LINES:]
-        carried = "\n".join(line[-_CARRIED_LENGTH:] for line in last)
-        number += text.count("\n") - carried.count("\n")
-
-
 def cases(blocks: Iterable[str]) -> list[Case]:
     """Each fault once, in the order of the text; those of the set-up first."""
     found: dict[Fault, Case] = {}
     guessed: dict[Fault, Case] = {}  # from a mere exception, which counts only if nothing else does
-    for page, texts in _pages(blocks):
-        signs = sorted(_signs(page, texts), key=lambda sign: sign.start)
+    for page, hinted in sieve.pages(blocks, _clues()):
+        signs = sorted(_signs(page, hinted), key=lambda sign: sign.start)
+        starts = [sign.start for sign in signs]
         for sign in signs:
             kept = guessed if sign.kind == _EXCEPTION else found
             known = kept.get(sign.fault)
             if known and (known.told or not sign.fault.tells):
                 continue
-            if not any(_gives_way(page, sign, other) for other in signs):
+            first, end = (bisect(starts, sign.start + 4 * side * _SAME_ERROR) for side in (-1, 1))
+            if not any(_gives_way(page, sign, other) for other in signs[first:end]):
                 case = _case(page, sign)
                 kept[sign.fault] = case if known is None or case.told else known
     if len(guessed) > 1:

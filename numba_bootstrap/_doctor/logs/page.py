@@ -20,7 +20,7 @@ _FRAME = re.compile(
     rf"File{QUOTE}([^'\n]+?)/*',line[0-9]+(?:,?in(\w+|<\w+>))?"  # Python's, and faulthandler's
     r"|(-packages/[\w./-]+?\.py[x]?)(?::[0-9]+)?[,:]?(?:in(\w+|<\w+>))?"  # IPython's and pytest's
 )
-_REACH = 2500  # how far above an error its frames are sought
+REACH = 2500  # how far above an error its frames are sought
 
 
 def squeezed(text: str) -> str:
@@ -72,13 +72,13 @@ class Page:
         ]
         return whole[max(letters[0] - _MARGIN, 0) : letters[-1] + 1 + _MARGIN]
 
-    def around(self, start: int, end: int, reach: int = _REACH) -> str:
+    def around(self, start: int, end: int, reach: int = REACH) -> str:
         """The text on both sides of a match."""
         return self.text[max(start - reach, 0) : end + reach]
 
     def frames(self, position: int) -> list[tuple[str, str]]:
         """The files and functions of the traceback above this place, the innermost first."""
-        above = self.text[max(position - _REACH, 0) : position].rpartition("Traceback(most")[2]
+        above = self.text[max(position - REACH, 0) : position].rpartition("Traceback(most")[2]
         found = [(m[1] or m[3], m[2] or m[4] or "") for m in _FRAME.finditer(above)]
         return [(re.sub("/+", "/", file), function) for file, function in reversed(found)]
 

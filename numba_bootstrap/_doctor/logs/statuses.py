@@ -153,10 +153,9 @@ _BY_NAME = (
     (NVRTC, r"NVRTC_ERROR_(\w+)"),
     (NVJITLINK, r"(?:NVJITLINK_|(?i:nvJitLink)Error:)ERROR_(\w+)"),
 )
-# One of these is in any text that has a status.
-SIGNS = ("cuda_error", "callto", "cudaapi", "cudaerror", "cudadriver", "curesult", "nvvm", "nvrtc",
-         "nvjitlink", "cuinit", "cuctx", "cudevice", "cumodule", "culink", "cumem", "culaunch",
-         "cudagetdevice", "cudaruntime", "cudaexecution", "cudafailed")  # fmt: skip
+CLUE = [("cuda_error", "calltocu", "cudaapi", "cudaerror", "cudadriver", "curesult", "nvvm",
+         "nvrtc", "nvjitlink", "cuinit", "cuctx", "cudevice", "cumodule", "culink", "cumem",
+         "culaunch", "cudagetdevice", "cudaruntime", "cudaexecution", "cudafailed")]  # fmt: skip
 
 
 def _longest_start(names: list[str], word: str) -> str:

@@ -1,135 +1,167 @@
-"""The output of a job, parted into its processes' own, whatever was put before each line.
+"""The reports in the output of a job, whose processes' lines are interleaved.
 
-No launcher is known by name. The lines on which reports start show what a prefix looks like, and
-the words of a prefix that tell the processes apart are those that yield the most whole reports.
+Only reports that are not yet whole are held in memory.
 """
 
 from __future__ import annotations
 
 import json
 import re
-from itertools import combinations
-from typing import Any, Iterable, Iterator, NamedTuple
+import tempfile
+from collections import defaultdict
+from itertools import islice
+from typing import IO, Any, Iterable, Iterator, NamedTuple
 
-_WORD = r"\w+(?:(?:[-.,/+@]|(?<=[0-9]):(?=[0-9]))\w+)*"
-_TIME = re.compile(
-    r"[0-9]:[0-9]{2}:[0-9]{2}|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{9}|^[0-9]+\.[0-9]{3,}$"
+from .labels import FIRST_KEY, MOST_NODES, Prefixes, label
+from .saved_text import Unreadable
+
+_JSON_LINE = re.compile(
+    r'\s*(?:"[^"\\]*(?:\\.[^"\\]*)*"(?:\s*:.*|,)?|[\]}],?|[\[{]|-?[0-9.e+-]+,?)\s*'
 )
-_START = re.compile(r'(.*?)(?:\{\s*(?:"\w+"\s*:.*)?)?"schema"\s*:|(.*?)\{\s*"sc')
-_JSON_LINE = re.compile(r'\s*(?:"(?:\\.|[^"\\])*"(?:\s*:.*|,)?|[\]}],?|[\[{]|-?[0-9.e+-]+,?)\s*')
-_SPLIT = 900  # a launcher may have cut a line of so many characters: srun does at 1,024 bytes
-_MOST_COLUMNS = 6
-_RANK = re.compile(r"(?i)(?:rank)?([0-9]+)")
-_SLURMS_WORD = re.compile(r"srun: error: \S+: tasks? ([0-9]+)")
+_JSON_START = re.compile(r'\s*\[?\{?\s*"')
+_OPENING = re.compile(r'(?m)^\[?\{\s*"|\{\s*"schema"')
+_SPLIT = 900  # a launcher may have cut a line of so many bytes: srun does at 1,024
+_LONGEST = 1 << 20  # characters of a report, and of a line
+_MOST_HELD = 1 << 28  # characters, of all the processes together
+_MOST_TRIES = 20  # of places that start no report, in a row
+_SAMPLE_LINES = 4000
+# The ranks that a launcher says have failed: srun, Open MPI, torchrun and Intel MPI.
+_FAILED = re.compile(
+    r"srun: error: \S+ tasks? ([0-9][0-9,-]*): |process rank ([0-9]+) with PID"
+    r"|Process name: \[\S*,([0-9]+)\]|\brank +: ([0-9]+) \(local_rank|= +RANK ([0-9]+) PID"
+)
 
 
-class Stream(NamedTuple):
-    """One process's whole reports, and the host of each that is cut short, if that is left."""
+class Output(NamedTuple):
+    """A whole report of one process; or none, and the host that a part of one has named."""
 
     label: str
-    reports: list[dict[str, Any]]
-    cut_short: list[str]
+    report: dict[str, Any] | None
+    host: str = ""
 
 
-def _prefix_patterns(lines: Iterable[str]) -> list[re.Pattern[str]]:
-    """What matches a prefix, with a group for each of its words. The longest come first."""
-    starts = filter(None, (_START.match(line) for line in lines if '"sc' in line))
-    columns: dict[tuple[str, ...], list[list[str]]] = {}
-    for prefix in {(start[1] or start[2] or "").strip() for start in starts}:
-        between = tuple(" ".join(part.split(" ")).strip() for part in re.split(_WORD, prefix))
-        columns.setdefault(between, []).append(re.findall(_WORD, prefix))
-    patterns = []
-    for between, rows in columns.items():
-        words = [f"({_like(values)})" for values in zip(*rows)]
-        signs = [r"\s*".join(map(re.escape, sign.split())) for sign in between]
-        parts = [part for pair in zip(signs, [*words, ""]) for part in pair if part]
-        patterns.append(re.compile("".join(rf"\s*{part}" for part in parts) + r"[ \t]?"))
-    return sorted(patterns, key=lambda pattern: -len(pattern.pattern))
+class Failed(NamedTuple):
+    """A rank that has failed, by its launcher's word."""
+
+    rank: int
 
 
-def _like(values: Iterable[str]) -> str:
-    """Where every report's word has a digit, so must any other: `srun: error` is no label."""
-    has_digits = all(re.search("[0-9]", value) for value in values)
-    return rf"(?=[\w.,/+@-]*[0-9]){_WORD}" if has_digits else _WORD
+class _Process:
+    """Gathers one process's lines of JSON, without whatever else it has printed."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.size = self.count = 0
+        self._is_split = False
+        self._next_try = 0  # so that a text which never parses is not read again for each line
+
+    def add(self, name: str, piece: str) -> list[Output]:
+        """Take a line, and give what it completes."""
+        is_long = len(piece) > _SPLIT / 4 and len(piece.encode(errors="replace")) >= _SPLIT
+        is_kept = self._is_split or _JSON_LINE.fullmatch(piece) or FIRST_KEY.search(piece)
+        if not (is_kept or (is_long and _JSON_START.match(piece))):
+            if not piece.endswith("{"):
+                return []
+            piece, is_long = "{", False  # after other output, which has not ended its line
+        self._is_split = is_long
+        self.pieces.append(piece if is_long else piece + "\n")
+        self.size += len(piece) + 1
+        may_end = piece.rstrip().endswith("}") and not piece.startswith("  ")
+        if self.size > 2 * _LONGEST or (may_end and self.size >= self._next_try):
+            return self.take(name)
+        return []
+
+    def take(self, name: str, is_last: bool = False) -> list[Output]:
+        """The reports that are whole, and those before them that never will be."""
+        text, found, end = "".join(self.pieces), [], 0
+        for start, stop, report in _reports(text):
+            found += [*_cut_short(name, text[end:start]), Output(name, report)]
+            end = stop
+        kept = len(text) if is_last else max(end, len(text) - _LONGEST)
+        found += _cut_short(name, text[end:kept], is_last)
+        self.pieces, self.size = [text[kept:]], len(text) - kept
+        self._next_try = self.size * 5 // 4
+        self.count += len(found)
+        return found
 
 
-def _parted(lines: list[str]) -> list[tuple[tuple[str, ...], str]]:
-    """Each line as the words of its prefix, less times, and the rest."""
-    patterns, parted = _prefix_patterns(lines), []
-    for line in lines:
-        match = next(filter(None, (pattern.match(line) for pattern in patterns)), None)
-        if match:
-            words = tuple("" if _TIME.search(word) else word for word in match.groups())
-            parted.append((words, line[match.end() :]))
-    return parted
-
-
-def _json_of(pieces: Iterable[str]) -> str:
-    """A process's lines of JSON, without whatever else it has printed."""
-    kept, line = [], ""
-    for piece in (*pieces, ""):
-        line += piece
-        if len(piece.encode(errors="replace")) < _SPLIT:
-            kept.append(line if _JSON_LINE.fullmatch(line) or '"sc' in line else "")
-            line = ""
-    return "".join(kept)
-
-
-def _read(label: str, pieces: list[str]) -> Stream:
-    text, reports, rest, end = _json_of(pieces), [], "", 0
-    for start in (match.start() for match in re.finditer(r'\{\s*"', text)):
-        if start < end:
-            continue
+def _reports(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
+    position, tries = 0, 0
+    while tries < _MOST_TRIES and (opening := _OPENING.search(text, position)):
+        start = text.index("{", opening.start())
+        position, tries = start + 1, tries + 1
         try:
             document, stop = json.JSONDecoder().raw_decode(text, start)
         except (ValueError, RecursionError):
+            # The next report starts a line, unless it follows the end of another.
+            position = max(position, text.find("\n", start)) if tries > 2 else position
             continue
         report = document.get("report", document)  # the self-test's holds one
         if isinstance(report, dict) and {"schema", "findings", "libraries"} <= report.keys():
-            reports.append({**report, "stages": document.get("stages", [])})
-            rest, end = rest + text[end:start], stop
-    rest += text[end:]
-    hosts = re.findall(r'"host"\s*:\s*"([^"]*)"', rest)
-    is_cut = '"sc' in rest or '"findings"' in rest or rest.rstrip().endswith("{")
-    return Stream(label, reports, hosts or ([""] if is_cut else []))
+            yield start, stop, {**report, "stages": document.get("stages", [])}
+            position, tries = stop, 0
 
 
-def _by_columns(
-    parted: list[tuple[tuple[str, ...], str]], columns: tuple[int, ...]
-) -> list[Stream]:
-    pieces: dict[str, list[str]] = {}
-    for words, rest in parted:
-        label = " ".join(words[i] for i in columns if i < len(words) and words[i])
-        pieces.setdefault(label, []).append(rest)
-    return [_read(label, own) for label, own in pieces.items()]
+def _cut_short(name: str, text: str, is_last: bool = False) -> list[Output]:
+    hosts = re.findall(r'"host"\s*:\s*"([^"\n]*)"', text)
+    is_cut = FIRST_KEY.search(text) or '"findings"' in text
+    if is_cut or (is_last and text.rstrip().endswith("{")):
+        return [Output(name, None, host) for host in hosts or [""]]
+    return []
 
 
-def _choices(parted: list[tuple[tuple[str, ...], str]]) -> Iterator[tuple[int, ...]]:
-    """The sets of words that may be the label, the largest first."""
-    rows = {words for words, rest in parted if '"sc' in rest}
-    columns = [
-        i
-        for i in range(max(map(len, rows), default=0))
-        for values in [{words[i] for words in rows if i < len(words)}]
-        if len(values) > 1 or re.search("[0-9]", "".join(values))
-    ][-_MOST_COLUMNS:]
-    for count in range(len(columns), -1, -1):
-        yield from combinations(columns, count)
+def _outputs(
+    lines: Iterable[str], prefixes: Prefixes, columns: tuple[int, ...]
+) -> Iterator[Output]:
+    processes: dict[str, _Process] = defaultdict(_Process)
+    held = 0
+    for words, rest in filter(None, map(prefixes.parted, lines)):
+        name = label(words, columns)
+        process = processes[name]
+        held -= process.size
+        yield from process.add(name, rest)
+        held += process.size
+        if len(processes) > MOST_NODES or held > _MOST_HELD:
+            raise Unreadable(
+                f"it has the output of too many processes. The limit is {MOST_NODES:,}"
+            )
+    for name, process in processes.items():
+        yield from process.take(name, is_last=True)
+        if name and not process.count:  # lines without a label are the launcher's own
+            yield Output(name, None)
 
 
-def of(blocks: Iterable[str]) -> list[Stream]:
-    """Each process that has left a sign in this text, or that the others' ranks imply."""
-    lines = "".join(blocks).split("\n")
-    parted = _parted(lines)
-    readings = (_by_columns(parted, columns) for columns in _choices(parted))
-    streams = max(readings, key=lambda found: sum(len(stream.reports) for stream in found))
-    # Beside labelled lines, the others are the launcher's own.
-    streams = [stream for stream in streams if stream.label or stream.reports or stream.cut_short]
-    matches = [_RANK.fullmatch(stream.label) for stream in streams]
-    ranks = {int(match[1]) for match in matches if match}
-    if not all(matches) or not ranks:
-        return streams
-    # One rank may have a file to itself, and numbers that lie far apart may be ids of processes.
-    implied = set(range(max(ranks))) if len(ranks) > 1 and max(ranks) <= 4 * len(ranks) else set()
-    implied.update(int(rank) for line in lines for rank in _SLURMS_WORD.findall(line))
-    return streams + [Stream(str(rank), [], []) for rank in sorted(implied - ranks)]
+def _lines(file: IO[str]) -> Iterator[str]:
+    file.seek(0)
+    return (line.rstrip("\n") for line in iter(lambda: file.readline(_LONGEST), ""))
+
+
+def _failed(text: str) -> Iterator[Failed]:
+    lines = (line for line in text.split("\n") if re.search("(?i)task|rank|name: ", line))
+    for match in filter(None, map(_FAILED.search, lines)):
+        for span in match[match.lastindex or 0].split(","):
+            ends = [int(end[:9]) for end in span.split("-") if end] or [0]
+            yield from map(Failed, range(ends[0], min(ends[-1], MOST_NODES) + 1))
+
+
+def of(blocks: Iterable[str]) -> Iterator[Output | Failed]:
+    """What each process has left in this text, and the failures that its launcher reports."""
+    # The prefixes must be known before the first line is read, and a pipe can be read only once.
+    options: dict[str, Any] = {"encoding": "utf-8", "errors": "replace", "newline": "\n"}
+    with tempfile.SpooledTemporaryFile(_LONGEST, "w+", **options) as file:
+        for block in blocks:
+            file.write(block)
+            if any(word in block for word in ("error: ", "PID", "name: ", "local_rank")):
+                yield from _failed(block)
+        prefixes = Prefixes(_lines(file))
+        columns, *others = prefixes.choices()
+        if others:  # the words that tell processes apart are those that yield the most reports
+            start = max(prefixes.first - _SAMPLE_LINES // 4, 0)
+            sample = [
+                line[: _SPLIT * 20] for line in islice(_lines(file), start, start + _SAMPLE_LINES)
+            ]
+            columns = max(
+                (columns, *others),
+                key=lambda choice: sum(bool(o.report) for o in _outputs(sample, prefixes, choice)),
+            )
+        yield from _outputs(_lines(file), prefixes, columns)

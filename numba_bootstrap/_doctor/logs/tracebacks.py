@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from itertools import islice
 from typing import Iterator
 
@@ -13,7 +14,7 @@ from ..._cuda.repairs.library_search import NOT_FOUND
 from ..._cuda.repairs.link_memory import FREED_OPTIONS
 from ..._cuda.repairs.runtime_version import NO_RUNTIME
 from . import faults
-from .page import QUOTE, Page
+from .page import QUOTE, REACH, Page
 
 _PROVIDER = r"(numba|numba_cuda|numpy|llvmlite|cuda)((?:\.\w+)*)"
 _MISSING = re.compile(
@@ -45,10 +46,20 @@ _BY_FRAME = (
      faults.IMPORT_FAILS),
 )  # fmt: skip
 _NUMBAS = ("numba", "numba_cuda", "numba_cuda_mlir")
-# One of these is in any text that this module can read.
-SIGNS = ("importname", "hasnoattribute", "nomodulenamed", "wasremovedin", "segmentationfault",
-         "segfault", "signal", "sigsegv", "exitcode", "exitstatus", "accessviolation",
-         "cudadrv", "cuda_paths", "initialize.py", "devices.py", "__init__.py")  # fmt: skip
+# Any text that one of this module's readers can read has a word of each of its groups.
+CLUE_OF_MISSING = [
+    ("importname", "hasnoattribute", "nomodulenamed", "wasremovedin"),
+    ("numba", "numpy", "llvmlite", "cuda"),
+]
+CLUE_OF_CRASH = [
+    ("segmentationfault", "segfault", "signal", "sigsegv", "exitcode", "exitstatus",
+     "accessviolation", "buserror", "sigbus"),
+    ("cudadrv", "numba", "cuctx"),
+]  # fmt: skip
+CLUE_OF_SETTING_UP = [("error",), ("numba", "llvmlite", "cuda", "devices")]
+_MAY_SET_UP = re.compile(
+    r"cudadrv|cuda_paths|initialize\.py|devices\.py|(?:numba|cuda|binding|core)/+__init__"
+)
 
 
 def package_of(file: str) -> str:
@@ -150,7 +161,11 @@ def crashes(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
 
 def while_setting_up(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
     """Each exception, of any class, that arose while a target was loading, or finding a library."""
-    for match in re.finditer("Error:", page.text):
+    places = [match.start() for match in _MAY_SET_UP.finditer(page.text)]
+    for match in re.finditer("Error:", page.text) if places else ():
+        nearest = places[max(bisect(places, match.start()) - 1, 0)]
+        if not 0 < match.start() - nearest < REACH:
+            continue
         frames = map(" ".join, page.frames(match.start()))
         known = (fault for frame in frames for where, fault in _BY_FRAME if where.search(frame))
         yield from ((fault, match, "") for fault in islice(known, 1))
