@@ -11,6 +11,7 @@ from . import VERSION, job, trial
 from .faults import NO_GPU, SWITCHED_OFF, TIMED_OUT, WORKAROUND
 from .findings import Finding, Level
 from .host import Host
+from .standard import standard_modules
 from .text import harmless
 from .value import NamedTuple
 from .versions import Version, dotted
@@ -214,7 +215,8 @@ class Report:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from html import escape
+        with standard_modules():
+            from html import escape
 
         rows = "".join(
             f'<tr><td title="{finding.level}">{MARKS[finding.level]}</td>'

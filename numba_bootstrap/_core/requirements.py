@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from typing import Iterator, Mapping, Sequence
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import Specifier
-from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from .standard import standard_modules
+
+with standard_modules():
+    from packaging.requirements import InvalidRequirement, Requirement
+    from packaging.specifiers import Specifier
+    from packaging.utils import canonicalize_name
+    from packaging.version import InvalidVersion, Version
 
 
 def _installed(spec: str, versions: Mapping[str, str]) -> tuple[Requirement, Version] | None:

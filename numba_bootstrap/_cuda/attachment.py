@@ -101,6 +101,7 @@ class Cuda(Attachment):
         self.handed_out: set[str] = set()  # the paths that we have put in Numba's search
         self.pointed_at: dict[str, str] = {}  # by kind: the files that the program has given Numba
         self._decision: Decision | None = None
+        self._warned_of: Decision | None = None
         self._scanner: Scanner | None = None  # what `check_settings` has read, for the first plan
         self._made_in: object = None  # the circumstances of the last attempt
         self._made_under: object = None  # and its rules
@@ -224,6 +225,8 @@ class Cuda(Attachment):
         scanner, self._scanner = self._scanner, None
         facts = gather(host, self.target, self._ask_driver(), self.session, scanner)
         loaded = self.loaded_nvvm()
+        if loaded and not any(files.same_file(loaded, p.path) for p in facts.inventory.pieces):
+            self.pointed_at[Kind.NVVM] = loaded
         found = inventory.pointed_at(host, facts.inventory, self.pointed_at)
         facts = facts._replace(inventory=self._holding(found))
         if loaded:
@@ -241,11 +244,20 @@ class Cuda(Attachment):
             from .plan.verdict import damage
 
             self.session.record(damage(facts))
-        self._warn_of(decision)
+        if facts.loaded or SEARCH in facts.off:  # else the program may yet point Numba elsewhere
+            self._warn_of(decision)
         return decision
 
+    def warn(self) -> None:
+        """The plan is about to be acted on: warn of any workaround in it."""
+        decision = self.decision()
+        if decision and decision is not self._warned_of:
+            self.session.guard(self._warn_of, decision)
+
     def _warn_of(self, decision: Decision) -> None:
-        if decision.plan.is_workaround or decision.facts.loaded:
+        self._warned_of = decision
+        is_overruled = Kind.NVVM in self.pointed_at and not decision.plan.is_stock(Kind.NVVM)
+        if decision.plan.is_workaround or decision.facts.loaded or is_overruled:
             # The install that would end an unsupported workaround depends on the GPU.
             findings = self._inform(decision).findings
             self.session.record(f for f in findings if f.level == Level.WARNING)
@@ -259,7 +271,9 @@ class Cuda(Attachment):
     def loaded_nvvm(self) -> str:
         """The libNVVM that the target loaded before our import, if it did."""
         held = self.held_nvvm
-        if self._decision is not None or not self.late:
+        if self._decision is not None:
+            return self._decision.facts.loaded.path if self._decision.facts.loaded else ""
+        if not self.late:
             return ""
         if held is not None and os.path.isabs(held._name):
             return str(held._name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import sys
 import traceback
@@ -12,11 +11,11 @@ from .. import _backends
 from .._core.child import emit
 from .._core.findings import Finding
 from .._core.host import Host
+from .._core.standard import standard_modules
 from .._runtime import session as sessions
 from . import repair_states
 
 LAUNCH = "launch"  # the parent's word, once the driver has answered
-_RLIMIT_CORE = 4
 
 
 def _driver(host: Host) -> None:
@@ -70,8 +69,10 @@ def main(module: str = "") -> None:
     gc.disable()  # this process is brief, and collecting would take a fifth of its time
     warnings.simplefilter("ignore")
     if sys.platform != "win32":
-        # Stock Numba may well crash. The module `resource` could be a file of the user's.
-        ctypes.CDLL(None).setrlimit(_RLIMIT_CORE, bytes(16))
+        with standard_modules():
+            import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # stock Numba may well crash
     if module:
         _trial(Host.current(), module)
     else:

@@ -18,6 +18,7 @@ from .._core import atomic, packages
 from .._core.findings import Finding, Level
 from .._core.host import Host
 from .._core.report import Report
+from .._core.standard import standard_modules
 from .._runtime.backend import Context
 from .._runtime.variables import MARK
 from .known_variables import KNOWN, WATCHED
@@ -29,7 +30,8 @@ _IGNORED = ("CUDA_VISIBLE_DEVICES", "NUMBA_BOOTSTRAP_DEBUG", "NUMBA_COLOR_SCHEME
 
 
 def _path(host: Host) -> str:
-    from platformdirs import user_data_dir
+    with standard_modules():
+        from platformdirs import user_data_dir
 
     # A cluster's nodes share one home, so each has a file of its own.
     key = hashlib.sha256(os.fsencode(f"{socket.gethostname()}\0{host.prefix}")).hexdigest()[:16]

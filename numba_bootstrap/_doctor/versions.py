@@ -6,13 +6,15 @@ import re
 import sys
 from typing import Iterator
 
-from packaging.requirements import InvalidRequirement, Requirement
-
 from .._core import shadows
 from .._core.files import read_text
 from .._core.findings import Fault, Finding, FixedBy, Install, Level, Results
 from .._core.installers import is_system_managed, with_command
+from .._core.standard import standard_modules
 from .._runtime.backend import Context
+
+with standard_modules():
+    from packaging.requirements import InvalidRequirement, Requirement
 
 
 def _numpy_bound(error: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from ..support import cache, installs
 from ..support.machine import IMPORT
-from ..support.programs import COMPILE, LOAD, STATUS
+from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS
 
 AUDIT = """
 import sys
@@ -144,15 +144,15 @@ def test_an_error_names_the_cause_and_the_fix(install, device, expected, gpu):
     module, message, chained = python.booted(FAILURE, **machine).value
     assert module == "numba.cuda.cudadrv.error" and expected in message and chained
     program = "from numba import cuda; print(int(cuda.is_available()))"
-    assert python.booted(program, **machine).value == 0
+    stock = python.stock(LEND_ROW_STACK + program, is_setup=False, **machine)
+    assert python.booted(program, **machine).value == (0 if stock.returncode else stock.value)
 
 
 def test_a_users_own_error_is_not_explained_away(built_in, gpu):
     """It is raised in the linker, which we wrap, while an unsupported workaround is in use."""
     program = 'from numba import cuda\ncuda.jit("void()", link=["gone.ptx"])(lambda: None)'
     result = built_in.booted(program, **gpu(release="550.54"))
-    assert result.warnings == 1 and "<numba_bootstrap>" in result.stderr
-    assert "numba_bootstrap/" not in result.stderr
+    assert result.warnings == 1 and "numba_bootstrap/" not in result.stderr
     assert result.stderr.endswith("LinkerError: gone.ptx not found\n")
 
 

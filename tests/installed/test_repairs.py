@@ -6,7 +6,7 @@ import pytest
 
 from ..support import cache, installs, standins
 from ..support.installs import Install
-from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, LOAD_BARRIER, STATUS
+from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, LOAD_BARRIER, LOAD_MLIR, STATUS
 
 
 def home(cuda):
@@ -204,8 +204,41 @@ def test_nvjitlink_takes_our_barrier_in_place_of_a_cudadevrt_that_is_too_new(gpu
     assert "loaded a cubin" in log.read_text()
 
 
-def test_a_cudadevrt_that_links_is_left_alone(numba_cuda, gpu):
-    assert "grid-barrier" not in numba_cuda.booted(LOAD_BARRIER + STATUS, **gpu()).value["repairs"]
+BARRIERS_PTX = """
+ptx = str(kernel.inspect_asm())
+print(json.dumps(["cudaCGSynchronize" in ptx, "envreg" in ptx, sum(kernel.stats.cache_hits.values())]))
+"""
+
+
+@pytest.mark.parametrize(
+    "install", [installs.BUILT_IN, installs.NUMBA_CUDA, installs.MLIR], ids=str
+)
+def test_our_barrier_takes_the_drivers_place_even_in_a_cached_kernel(install, gpu, tmp_path):
+    python, machine = install.get(), {**gpu(), **home("13.0"), "cwd": tmp_path}
+    load = LOAD_MLIR if install.mlir else LOAD
+    source = load.replace("x[0] = math.sin(x[1])", "cuda.cg.this_grid().sync()")
+    source = source.replace(")\ndef kernel", ", cache=True)\ndef kernel")
+    (tmp_path / "kernels.py").write_text(LEND_ROW_STACK + source + BARRIERS_PTX)
+    assert python.stock("import kernels", **machine).value == [True, False, 0]
+    assert python.booted("import kernels", **machine).value == [False, True, 0]
+    assert python.booted("import kernels", **machine).value == [False, True, 1]
+    assert python.stock("import kernels", **machine).value == [False, True, 1]
+
+
+def test_a_cudadevrt_that_links_is_still_linked(numba_cuda, gpu):
+    """The user's own PTX needs another of its functions."""
+    ptx = """.version 7.0\n.target sm_75\n.address_size 64
+.extern .func (.param .b32 r) cudaGetLastError();
+.visible .func (.param .b32 status) mine(.param .b64 out)
+{ .param .b32 r; call (r), cudaGetLastError, (); st.param.b32 [status], 0; ret; }"""
+    declare = (
+        f"mine = cuda.declare_device('mine', 'int32()', link=[cuda.PTXSource({ptx.encode()!r})])"
+    )
+    program = LOAD_BARRIER.replace(".sync()", ".sync(); mine()").replace(
+        "@cuda", f"{declare}\n@cuda"
+    )
+    assert numba_cuda.stock(LEND_ROW_STACK + program, **gpu()).value
+    assert "grid-barrier" in numba_cuda.booted(program + STATUS, **gpu()).value["repairs"]
 
 
 def without_nvjitlink(gpu, core):
@@ -296,12 +329,17 @@ def test_nemos_numbapro_variables_are_honoured(no_toolkit):
     assert (result.value["release"], result.warnings) == ("12.4", 0)
 
 
-def test_numba_cuda_is_activated_where_its_pth_file_never_ran(old_built_in):
-    folder = cache.wheels("numba-cuda==0.4.0")
-    program = f"import numba, sys; sys.path.append({str(folder)!r})\nfrom numba import cuda\n"
-    check = "import json; print(json.dumps(cuda.implementation))"
-    assert old_built_in.stock(program + check).value == "Built-in"
-    assert old_built_in.booted(program + COMPILE + check).value == "NVIDIA"
+def test_numba_cuda_is_activated_where_a_restart_would_do_so(old_built_in, tmp_path):
+    """It is installed while Python runs, as from a notebook."""
+    folder, results = cache.wheels("numba-cuda==0.4.0"), []
+    for line in ("", "import numba_bootstrap\n"):
+        cache.link_tree(old_built_in.prefix, tmp_path / str(len(results)))
+        python = installs.OLD_BUILT_IN.at(tmp_path / str(len(results)))
+        install = f"shutil.copytree({str(folder)!r}, {str(python.site)!r}, dirs_exist_ok=True)"
+        program = f"{line}import numba, shutil\n{install}\n{COMPILE}"
+        program += "print(json.dumps(cuda.implementation))"
+        results.append(python.stock(program, **home("12.4")).value)
+    assert results == ["Built-in", "NVIDIA"]
 
 
 def test_python_dash_s_keeps_the_built_in_target(numba_cuda):

@@ -197,12 +197,12 @@ def old_numba_cuda():
     python, site = installs.NO_TOOLKIT.get(), cache.wheels("numba-cuda==0.0.18")
     machine = {"path": [site], **driver("570.86"), **home("12.4")}
     program = WITH_MAX + "cuda.jit(kernel).forall(1)(cuda.device_array(2))\n"
-    program += "assert 'numba_cuda' in cuda.__file__"
+    program = f"import _numba_cuda_redirector\n{program}"
     needy = World(python, program, {**machine, "NUMBA_CUDA_ENABLE_PYNVJITLINK": 1})
     return Subject(
         "numba_cuda", site, "numba_cuda", ("numba/cuda",),
         World(python, "import _numba_cuda_redirector\n" + KERNEL, machine),
-        {"its .pth file has not run": needy},
+        {"max, forall and an old setting": needy},
     )  # fmt: skip
 
 

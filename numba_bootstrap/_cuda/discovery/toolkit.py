@@ -231,7 +231,10 @@ def _search_version(path: str, *state: object) -> Version:
 
 
 def _after_last_mark(file: BinaryIO) -> bytes:
-    import mmap
+    from ..._core.standard import standard_modules
+
+    with standard_modules():
+        import mmap
 
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         start = data.rfind(_RELEASE_MARK)

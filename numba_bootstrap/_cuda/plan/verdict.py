@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from ..._core.binaries import Defect
-from ..._core.faults import DAMAGED_FILE, WORKAROUND, too_late
+from ..._core.faults import DAMAGED_FILE, INVALID_SETTING, WORKAROUND, too_late
 from ..._core.findings import Fault, Finding, Install, Level, Results
 from ..._core.versions import Version, dotted
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
@@ -21,6 +21,10 @@ from .facts import BARRIER, SEARCH, Facts
 def judge(facts: Facts, plan: Plan) -> list[Finding]:
     """Everything that is wrong with the plan, the worst first."""
     findings = [*_compiler(facts, plan), *_companions(facts, plan), *damage(facts)]
+    for piece, why in plan.not_chosen:
+        if piece.origin == Origin.PROGRAM and piece == plan.stock.get(Kind.NVVM):
+            text = f"The program points Numba at {piece.path}, which {why}. It is not chosen."
+            findings.append(INVALID_SETTING.seen(text, fix="undo that change to Numba's search"))
     if facts.loaded:
         best = choose(facts._replace(loaded=None)).pieces.get(Kind.NVVM)
         if best is not None and best.identity != facts.loaded.identity:

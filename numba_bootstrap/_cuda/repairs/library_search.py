@@ -7,7 +7,7 @@ import os
 import sys
 from collections import defaultdict
 from functools import partial
-from typing import Any
+from typing import Any, Mapping
 
 from ..._core.files import expand, same_file
 from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
@@ -110,30 +110,35 @@ def _numbas_paths(cuda: Cuda, original: Original) -> Any:
         patches.undo()
 
 
-def _notice(cuda: Cuda, kind: str, path: Any) -> None:
-    """Numba's search has given this file or folder. If that is news, the program has pointed there.
+def _notice(cuda: Cuda, paths: Mapping[str, Any]) -> None:
+    """Numba's search has given these paths, by kind. A file that is news is the program's choice.
 
     People patch or edit the search in many ways, so only its answer can tell.
     """
     decision = cuda.decision()
-    if not (decision and isinstance(path, (str, os.PathLike))) or path in cuda.handed_out:
-        return
-    if (kind == Kind.NVVM and cuda.held_nvvm) or path == _headers(cuda):
-        return
+    for kind, path in paths.items():
+        if not (decision and isinstance(path, (str, os.PathLike))) or path in cuda.handed_out:
+            continue
+        if (kind == Kind.NVVM and cuda.held_nvvm) or path == _headers(cuda):
+            continue
+        found = _files(cuda, kind, cuda.host.absolute(os.fspath(path)))
+        # Where Numba asks pathfinder, it gets the plan's piece from us.
+        ours = decision.plan.pieces.get(kind) if _asks_pathfinder(cuda) else None
+        known = filter(None, (ours, decision.facts.inventory.stock.get(kind)))
+        if found and not any(same_file(piece.path, file) for piece in known for file in found):
+            cuda.pointed_at[kind] = found[0]
+
+
+def _files(cuda: Cuda, kind: str, path: str) -> list[str]:
+    """This file, or those of this kind in this folder."""
+    if not os.path.isdir(path):
+        return [path] if os.path.isfile(path) else []
     names = FILES[kind].windows if cuda.host.windows else FILES[kind].linux
-    path = cuda.host.absolute(os.fspath(path))
-    found = (
-        [file for name in names for file in expand(path, name)] if os.path.isdir(path) else [path]
-    )
-    known = (decision.plan.pieces.get(kind), decision.facts.inventory.stock.get(kind))
-    is_known = any(piece and same_file(piece.path, file) for piece in known for file in found)
-    if found and os.path.isfile(found[0]) and not is_known:
-        cuda.pointed_at[kind] = found[0]
+    return [file for name in names for file in expand(path, name)]
 
 
-def _notice_all(cuda: Cuda, paths: Any) -> None:
-    for key in paths.keys() & _KINDS.keys():
-        _notice(cuda, _KINDS[key], getattr(paths[key], "info", None))
+def _by_kind(paths: Any) -> dict[str, Any]:
+    return {kind: getattr(paths.get(key), "info", None) for key, kind in _KINDS.items()}
 
 
 def _headers(cuda: Cuda) -> str:
@@ -164,7 +169,7 @@ def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
 def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
     """Numba's own dictionary is changed in place, since programs change it in place too."""
     paths = _numbas_paths(cuda, original)
-    _notice_all(cuda, paths)
+    _notice(cuda, _by_kind(paths))
     if _piece(cuda, Kind.NVVM, cuda.errors.NvvmSupportError) is None:
         return original()
     ours = _our_paths(cuda)
@@ -181,19 +186,36 @@ def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
 @REPAIR.wraps(".cudadrv.libs", "get_cudalib")
 def _get_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
     with contextlib.suppress(Exception):  # the program may have put its own function there
-        _notice_all(cuda, cuda.loaded(".cudadrv.libs").get_cuda_paths())
+        _notice(cuda, _by_kind(cuda.loaded(".cudadrv.libs").get_cuda_paths()))
     piece = _piece(cuda, lib) if lib in (*_LOADED, Kind.CUDADEVRT) else None
-    return piece.path if piece else original()
+    if piece is None:
+        return original()
+    cuda.handed_out.add(piece.path)
+    return piece.path
 
 
 @REPAIR.wraps(".cudadrv.libs", "open_cudalib")
 def _open_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
     if lib not in _LOADED:
         return original()
-    with contextlib.suppress(Exception):  # likewise
-        _notice(cuda, lib, cuda.loaded(".cudadrv.libs").get_cudalib(lib))
-    piece = _piece(cuda, lib)
-    return _load(cuda, piece) if piece else original()
+    try:
+        with contextlib.suppress(Exception):  # likewise
+            _notice(cuda, {lib: cuda.loaded(".cudadrv.libs").get_cudalib(lib)})
+        if lib == Kind.NVVM:
+            cuda.warn()
+        piece = _piece(cuda, lib)
+        return _load(cuda, piece) if piece else original()
+    except KeyboardInterrupt:
+        _forget_instance(cuda, lib)
+        raise
+
+
+def _forget_instance(cuda: Cuda, lib: str) -> None:
+    """Numba stores its one instance before it opens the library, and would keep an empty one."""
+    owner = getattr(sys.modules.get(cuda.module(f".cudadrv.{lib}")), lib.upper(), None)
+    name = f"_{lib.upper()}__INSTANCE"
+    if getattr(getattr(owner, name, None), "__dict__", None) == {}:
+        setattr(owner, name, None)
 
 
 @REPAIR.wraps("cuda.pathfinder", "load_nvidia_dynamic_lib", where=_asks_pathfinder)

@@ -55,12 +55,14 @@ def _relabel(cuda: Cuda, original: Original, ptx: Any) -> Any:
     limit = cuda.plan().ptx_limit
     if not limit or not isinstance(ptx, bytes):
         return original()
+    cuda.warn()
     cuda.applied(RELABEL, f"newer PTX is relabelled as {dotted(limit)}")
     return original(ptx=lower(ptx, limit))
 
 
 def _goes_without_lto(cuda: Cuda) -> bool:
     if not cuda.plan().lto:
+        cuda.warn()
         cuda.applied(LTO_OFF, "link-time optimisation is off, as nvJitLink would refuse")
     return not cuda.plan().lto
 
