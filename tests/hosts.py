@@ -39,6 +39,9 @@ POINTERS = {
     "replaces its parts": _ENTRIES
     + "cuda_paths._get_nvvm_path = lambda: mine['nvvm']\n"
     + "cuda_paths._get_libdevice_path = cuda_paths._get_libdevice_paths = lambda: mine['libdevice']",
+    "replaces open_cudalib": _ENTRIES
+    + "import ctypes; from numba.cuda.cudadrv import nvvm\n"
+    + "libs.open_cudalib = nvvm.open_cudalib = lambda lib: ctypes.CDLL(mine['nvvm'].info)",
     "replaces get_cudalib": _ENTRIES
     + "find = libs.get_cudalib\n"
     + "libs.get_cudalib = lambda lib, *a, **k: mine[lib].info if lib in mine else find(lib, *a, **k)",

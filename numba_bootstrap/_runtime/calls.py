@@ -31,6 +31,11 @@ class Original:
         self._result: Any = None
         self.error: Exception | None = None
 
+    @property
+    def file(self) -> str:
+        """Where the function is written. The program may have put its own in the package."""
+        return str(getattr(getattr(self._function, "__code__", None), "co_filename", ""))
+
     def arguments(self, signature: Signature, names: Sequence[str]) -> list[Any]:
         """The values of these parameters. Raises TypeError if the call does not fit."""
         self._bound = signature.bind(*self._args, **self._kwargs)

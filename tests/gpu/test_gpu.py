@@ -118,11 +118,34 @@ def test_a_libnvvm_newer_than_the_driver_stops_no_kernel(target, way, tmp_path):
     assert ("assembler" in report["repairs"]) == (way == "nvJitLink")
 
 
-@BOTH
-def test_nvidias_grid_wide_barrier_holds_kernels_that_run_in_turn(target):
-    """The control for the next test: if this fails too, the fault is not in our repair."""
-    said = targets.run(target, "tests/gpu/programs/barriers.py").value
-    assert said == {"wrong": [], "overlapped": False, "repaired": False}
+RIGHT_TOGETHER = {"wrong": [], "overlapped": True, "repaired": True}
+WITHOUT_OURS = {"NUMBA_BOOTSTRAP_DISABLE": "grid-barrier"}
+
+
+def barriers(target, *words, **variables):
+    if target == "mlir":
+        target, variables = (
+            "numba-cuda",
+            {"CENSUS_MLIR": 1, "path": [targets.package("mlir")], **variables},
+        )
+    return targets.run(target, "tests/gpu/programs/barriers.py", *words, **variables)
+
+
+@pytest.mark.parametrize("words", ["", "linked", "cached"])
+@pytest.mark.parametrize("target", [*targets.TARGETS, "mlir"])
+def test_kernels_with_grid_wide_barriers_are_right_in_several_streams(target, words, tmp_path):
+    """NVIDIA's barrier holds those that run in turn, and that run fills the cache."""
+    in_turn = barriers(target, words, NUMBA_CACHE_DIR=tmp_path, **WITHOUT_OURS).value
+    assert in_turn == {"wrong": [], "overlapped": False, "repaired": False}
+    assert barriers(target, words, "together", NUMBA_CACHE_DIR=tmp_path).value == RIGHT_TOGETHER
+    again = barriers(target, words, "together", NUMBA_CACHE_DIR=tmp_path).value
+    assert again == {**RIGHT_TOGETHER, "repaired": words != "cached" or target == "mlir"}
+
+
+@pytest.mark.parametrize("target", [*targets.TARGETS[:2], "mlir"])
+def test_with_nvidias_barrier_they_hang_or_are_wrong(target):
+    result = barriers(target, "together", **WITHOUT_OURS)
+    assert "Timeout" in result.stderr or result.value["wrong"]
 
 
 @pytest.mark.parametrize("setup", targets.WITHOUT_CUDADEVRT, ids=str)
@@ -133,7 +156,7 @@ def test_our_grid_wide_barrier_holds_kernels_that_run_together(setup):
         said = machine.run(python, program, "together").value
         python.variables["NUMBA_BOOTSTRAP_DISABLE"] = "grid-barrier"
         without = machine.run(python, program)
-    assert said == {"wrong": [], "overlapped": True, "repaired": True}
+    assert said == RIGHT_TOGETHER
     causes = [case.fault.code for case in logs.faults_of_the_set_up(without.stderr)]
     assert without.returncode == 1 and "grid-barrier" in causes, without.output
 
@@ -356,3 +379,16 @@ def test_a_pinned_numba_cuda_passes_the_selftest():
     assert document["report"]["target"]["version"] == "0.28.2" and "mma.sync GEMM" in passed(
         document
     )
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["0", "0,0", "0, 0", "0,0,1", "0,1,0", "0,-1", "1,0", "", " 0", "0,", "00", "0,00", "0x"],
+)
+def test_status_reads_visible_devices_as_the_driver_does(value):
+    program = """
+import ctypes, json, numba_bootstrap
+print(json.dumps([numba_bootstrap.status().usable, ctypes.CDLL("libcuda.so.1").cuInit(0) == 0]))
+"""
+    foreseen, real = targets.run("built-in", "-c", program, CUDA_VISIBLE_DEVICES=value).value
+    assert foreseen == real

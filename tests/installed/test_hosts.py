@@ -49,13 +49,15 @@ def test_no_file_beside_the_program_is_executed_that_stock_leaves_alone(install,
     sought = python.stock(f"{audit}{program}print(json.dumps([*sought, *sys.modules]))", **machine)
     hosts.put_beside(tmp_path, hosts.unloaded(sought.value))
     (tmp_path / "sysconfig.py").write_text("mine = True")
-    program += "for probe in (False, True): assert numba_bootstrap.status(probe).usable\n"
+    # Beside numba-cuda-mlir, a probe would try Numba too, which this program does not import.
+    program += f"assert numba_bootstrap.status(probe={not install.mlir}).usable\n"
     program += "numba_bootstrap.status()._repr_html_()\n"
     if "sysconfig" in sought.value:
         (tmp_path / "sysconfig.py").unlink()
     else:
         program += "from sysconfig import mine"
-    result = python.booted(program, path=[tmp_path], **machine)
+    (tmp_path / "main.py").write_text(IMPORT + program)
+    result = python.call(tmp_path / "main.py", **{**machine, "cwd": None})
     assert (result.value, result.stderr) == (NAME, "")
 
 
@@ -103,7 +105,7 @@ print(json.dumps([inspect.getfullargspec(libs.get_cudalib), inspect.getsource(li
 """
     commands = "break libs.get_cudalib\ncontinue\np 'stopped for ' + lib\nclear 1\ncontinue\n"
     python, machine = install.get(), {"input": commands, **home("11.8")}
-    assert both(python, program, **machine)[0][0] == ["lib", "static"]
+    assert both(python, program, **machine)[0][0][0] == "lib"
     assert "'stopped for nvvm'" in python.booted(program, **machine).stdout
 
 

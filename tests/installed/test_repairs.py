@@ -221,16 +221,17 @@ def test_our_barrier_takes_the_drivers_place_even_in_a_cached_kernel(install, gp
     (tmp_path / "kernels.py").write_text(LEND_ROW_STACK + source + BARRIERS_PTX)
     assert python.stock("import kernels", **machine).value == [True, False, 0]
     assert python.booted("import kernels", **machine).value == [False, True, 0]
-    assert python.booted("import kernels", **machine).value == [False, True, 1]
-    assert python.stock("import kernels", **machine).value == [False, True, 1]
+    is_stored = not install.mlir  # whose cache would forget to launch it cooperatively
+    assert python.booted("import kernels", **machine).value == [False, True, is_stored]
+    assert python.stock("import kernels", **machine).value == [not is_stored, is_stored, 1]
 
 
 def test_a_cudadevrt_that_links_is_still_linked(numba_cuda, gpu):
     """The user's own PTX needs another of its functions."""
     ptx = """.version 7.0\n.target sm_75\n.address_size 64
-.extern .func (.param .b32 r) cudaGetLastError();
+.extern .func (.param .b32 r) cudaCGGetSize(.param .b64 handle);
 .visible .func (.param .b32 status) mine(.param .b64 out)
-{ .param .b32 r; call (r), cudaGetLastError, (); st.param.b32 [status], 0; ret; }"""
+{ .param .b32 r; .param .b64 h; call (r), cudaCGGetSize, (h); st.param.b32 [status], 0; ret; }"""
     declare = (
         f"mine = cuda.declare_device('mine', 'int32()', link=[cuda.PTXSource({ptx.encode()!r})])"
     )

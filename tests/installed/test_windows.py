@@ -12,7 +12,7 @@ from ..gpu import windows as set_ups
 from ..matrix import WINDOWS_CONDA_13
 from ..support import cache, installs, standins, wine
 from ..support.machine import IMPORT, execute
-from ..support.programs import COMPILE, LOAD, STATUS
+from ..support.programs import COMPILE, LOAD, LOAD_BARRIER, STATUS
 
 BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"
 CUDA_PYTHON = {
@@ -194,6 +194,15 @@ def test_a_name_with_an_accent_in_the_path(install, use, error, driver_580, tmp_
     without = f"import os; os.environ['NUMBA_BOOTSTRAP_DISABLE'] = 'ansi-paths'\n{IMPORT}"
     assert error in machine.failures(python, without, names=[use])[0][use]
     assert machine.failures(python, IMPORT, names=[use])[0] == {}
+
+
+def test_a_cudadevrt_that_is_too_new_is_known_behind_an_accent(tmp_path):
+    """Its short name, which the linker would be given, does not tell what it is."""
+    python = copy_of(WINDOWS_CONDA_13, tmp_path / "José")
+    with cache.scratch() as folder:
+        machine = with_driver(folder, release="570.86")
+        repairs = python.booted(LOAD_BARRIER + STATUS, **machine).value["repairs"]
+    assert "without cudadevrt" in repairs["grid-barrier"]
 
 
 def test_the_printed_fix_for_torch_alone_runs_in_cmd(driver_580, tmp_path):

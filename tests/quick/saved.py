@@ -1,15 +1,41 @@
 """The ways in which a text is changed between a program's output and a file."""
 
+import bz2
 import gzip
 import html
+import io
 import json
+import lzma
+import tarfile
 import textwrap
+import zipfile
 
 
 def _each_line(change):
     return lambda text: "".join(f"{change(line)}\n" for line in text.splitlines()).encode()
 
 
+def _zipped(text):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("logs/job.log.gz", gzip.compress(text.encode()))
+    return data.getvalue()
+
+
+def _tarred(text):
+    data, member = io.BytesIO(), tarfile.TarInfo("job.log")
+    member.size = len(text.encode())
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        archive.addfile(member, io.BytesIO(text.encode()))
+    return data.getvalue()
+
+
+ARCHIVES = {
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode()),
+    "zip": _zipped,
+    "tar": _tarred,
+}
 FORMS = {
     "plain": lambda text: text.encode(),
     "BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),

@@ -1,10 +1,18 @@
 """`compare`, on the output of jobs as launchers leave it."""
 
+import io
 import json
 import random
 import re
+import tracemalloc
 
 import pytest
+
+from numba_bootstrap._core.host import Host
+from numba_bootstrap._core.job import of
+from numba_bootstrap._core.report import Description, Report
+from numba_bootstrap._doctor.logs import saved_text, streams
+from numba_bootstrap._doctor.logs.fleet import Fleet
 
 from ..support.cache import REPO
 from .saved import FORMS
@@ -29,9 +37,9 @@ PREFIXES = {
 }
 
 
-def report(host, driver="580.65", fault=None, indent=2):
+def report(host, driver="580.65", fault=None, indent=2, **more):
     findings = [{"level": "fault", "code": "cuinit-failed", "text": fault}] if fault else []
-    document = {**REAL, "host": host, "time": host, "findings": findings, "usable": True}
+    document = {**REAL, "host": host, "time": host, "findings": findings, "usable": True, **more}
     document.update(
         driver={"path": "/lib", "version": driver, "cuda": "13.0"}, gpus=[{"name": "H100"}] * 8
     )
@@ -128,3 +136,95 @@ def test_no_control_code_reaches_the_terminal(cli):
     codes = "\x1b]0;title\x07\x1bc\x08\x9b2J\u202e"
     output = cli("compare", report(codes), report("b", driver=codes), report("c"))[1]
     assert "\\x9b" in output and output.replace("\n", "").isprintable()
+
+
+LAUNCHERS = {
+    "srun": ("SLURM_PROCID", "SLURM_NTASKS"),
+    "torchrun --tee": ("RANK", "WORLD_SIZE"),
+    "Open MPI": ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+    "MPICH": ("PMI_RANK", "PMI_SIZE"),
+}
+
+
+@pytest.mark.parametrize("labelled", [True, False], ids=["labelled", "in turn"])
+@pytest.mark.parametrize("silent", [None, 0, 2, 3])
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_a_rank_that_is_silent_is_missed(launcher, silent, labelled, cli, monkeypatch):
+    outputs = {}
+    for rank in {0, 1, 2, 3} - {silent}:
+        for name, value in zip(LAUNCHERS[launcher], (rank, 4)):
+            monkeypatch.setenv(name, str(value))
+        outputs[rank] = report(
+            f"n{rank}", job=Report(Description(), [], True, {}, {}).to_dict()["job"]
+        )
+    text = job(PREFIXES[launcher], outputs) if labelled else "".join(outputs.values())
+    status, output = cli("compare --json", text)
+    missing = [] if silent is None else [f"rank {silent} of 4"]
+    assert (status, json.loads(output)["missing"]) == (len(missing), missing)
+
+
+def test_the_script_of_a_batch_job_is_no_rank():
+    script = {"ENVIRONMENT": "BATCH", "SLURM_PROCID": "0", "SLURM_NTASKS": "8"}
+    assert of(Host(environ=script, prefix="")) is None
+    step = {**script, "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+    assert of(Host(environ=step, prefix=""))["size"] == 2
+
+
+@pytest.mark.parametrize("launcher", ["srun", "torchrun --tee", "Open MPI", "Open MPI 5", "MPICH"])
+def test_a_middle_rank_is_missed_among_reports_that_have_no_rank(launcher, cli):
+    text = job(PREFIXES[launcher], {rank: report(f"n{rank}") for rank in (0, 1, 3)})
+    status, output = cli("compare", text)
+    assert status == 1 and re.match(r"Not compared: \w+ 2 of", output)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["srun: error: n3: task 3: Segmentation fault", "srun: error: n[3-4]: tasks 3-4: Killed",
+     "mpirun noticed that process rank 3 with PID 0 on node n3 exited on signal 9 (Killed).",
+     "  Process name: [[4711,1],3]", "  rank      : 3 (local_rank: 3)",
+     "=   RANK 3 PID 4711 RUNNING AT n3"],
+)  # fmt: skip
+def test_a_failure_that_only_the_launcher_reports_counts(line, cli):
+    status, output = cli("compare", f"{report('a')}{report('b')}{line}\n")
+    assert status == 1 and re.match(r"Not compared: \w+ 3 of", output)
+
+
+def test_one_file_or_its_copy_given_twice_is_one_node(cli, tmp_path):
+    assert "two nodes or more" in cli("compare", report("a"), report("a"))[1]
+    (tmp_path / "link").symlink_to("file 0")
+    answer = cli(f"compare {tmp_path / 'link'}", report("a"), report("b"))
+    assert answer == (0, "All 2 nodes are alike.\n")
+
+
+@pytest.mark.parametrize("indent", [2, None], ids=["indented", "compact"])
+@pytest.mark.parametrize("end", ["\n", ""])
+@pytest.mark.parametrize("length", [899, 1024, 5000, 3 << 20])
+@pytest.mark.parametrize("start", ["PATH=", '"', '{"loss": "'])
+def test_a_long_line_hides_no_report(start, length, end, indent, cli):
+    noise = start.ljust(length, "x") + end
+    nodes = [noise + report(host, indent=indent) for host in "ab"]
+    assert (
+        cli("compare", *nodes) == cli("compare", "".join(nodes)) == (0, "All 2 nodes are alike.\n")
+    )
+
+
+def test_more_nodes_and_more_noise_take_little_more_memory(cli):
+    def peak(nodes):
+        text = "".join(f"step {i} loss 0.5\n" * 500 + report(f"n{i}") for i in range(nodes))
+        file = io.BufferedReader(io.BytesIO(text.encode()))
+        tracemalloc.start()
+        try:
+            fleet = Fleet()
+            fleet.read("file", saved_text.blocks(file, 1))
+            assert len(fleet.nodes) == nodes
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(320) < 1.3 * peak(160)
+
+
+def test_too_many_nodes_are_refused(cli, monkeypatch):
+    monkeypatch.setattr(streams, "MOST_NODES", 3)
+    status, output = cli("compare", job("{0}: ", {rank: report(f"n{rank}") for rank in range(5)}))
+    assert status == 2 and "The limit is 3" in output

@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import random
 import tracemalloc
 
 import pytest
@@ -11,7 +13,7 @@ from numba_bootstrap._doctor.logs import explain, saved_text
 
 from ..support.cache import REPO
 from . import logs
-from .saved import FORMS_OF_LOGS
+from .saved import ARCHIVES, FORMS_OF_LOGS
 
 PTX = "ptxas application ptx input, line 9; fatal : Unsupported .version 8.7; current version is '8.4'"
 LOG = f"epoch 1\nLinkerError: [222] Call to cuLinkAddData results in CUDA_ERROR_UNSUPPORTED_PTX_VERSION\n{PTX}\n"
@@ -112,3 +114,40 @@ def test_a_long_log_takes_no_more_memory_and_loses_no_error_between_blocks(fille
             tracemalloc.stop()
 
     assert peak(6) < 1.3 * peak(3)
+
+
+@pytest.mark.parametrize("form", ARCHIVES)
+def test_an_archive_is_read_and_one_that_is_cut_short_is_refused(form, cli):
+    data = ARCHIVES[form](LOG)
+    assert cli("explain", data) == cli("explain", LOG)
+    status, output = cli("explain", data[:30])
+    assert status == 2 and "cannot read" in output
+
+
+@pytest.mark.parametrize("start", [b"", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf\x27\x1c", b"\x89PNG"])
+def test_what_is_no_text_gets_no_all_clear(start, cli):
+    status, output = cli("explain", start + bytes(random.Random(0).choices(range(256), k=2000)))
+    assert status == 2 and "npack it first" in output
+
+
+@pytest.mark.parametrize("command, limit", [("explain", 4), ("compare", 2)])
+def test_a_file_past_the_limit_is_refused_unread(command, limit, cli, tmp_path):
+    (tmp_path / "large").touch()
+    os.truncate(tmp_path / "large", (limit << 30) + 1)
+    status, output = cli(f"{command} {tmp_path / 'large'}")
+    assert status == 2 and f"more than {limit} GiB" in output
+
+
+@pytest.mark.parametrize("seed", range(len(logs.OF_THE_SET_UP)))
+def test_an_error_is_found_anywhere_among_unrelated_tracebacks(seed, cli):
+    log, code, _ = list(logs.OF_THE_SET_UP.values())[seed]
+    other = logs.traceback(
+        "AttributeError: 'Net' object has no attribute 'x'", "torch/__init__.py f"
+    )
+    steps = "step 1\n" * random.Random(seed).randrange(600, 800)
+    before = other * 20 + steps
+    (alone,), (among,) = (
+        json.loads(cli("explain --json", text)[1])["faults"]
+        for text in (log, before + log + steps + other)
+    )
+    assert (among["code"], among["line"]) == (code, alone["line"] + before.count("\n"))

@@ -4,10 +4,15 @@ import functools
 import gc
 import importlib
 import inspect
+import itertools
 import pickle
+import random
+import struct
 import sys
+import types
 import warnings
 import weakref
+import zlib
 
 import pytest
 
@@ -175,6 +180,68 @@ def test_an_error_of_the_originals_is_raised_once_and_keeps_nothing_alive(upstre
         gc.enable()
     assert sample.first.calls == ["a"]
     assert bool(session.incompatible) == (wrapper == "fails over it")
+
+
+@pytest.mark.parametrize(
+    "error", [struct.error, zlib.error, type("Own", (Exception,), {}), KeyError]
+)
+@pytest.mark.parametrize("when", ["at_start", "when_ready", "in a call"])
+def test_any_error_of_a_repairs_is_reported(upstream, error, when):
+    def fail(*_):
+        raise error("ours")
+
+    repair = Repair(FAULT, needed=lambda to: True)
+    repair.reads(".first", "find")
+    (repair.wraps(".first", "find") if when == "in a call" else getattr(repair, when))(fail)
+    sample, session = upstream(repair)
+    assert sample.first.find("a") == ("a", False) and len(upstream.warnings) == 1
+    assert error.__name__ in session.incompatible["sample"]
+
+
+def test_an_error_that_the_call_itself_has_says_nothing_against_a_repair(upstream):
+    repair = Repair(FAULT)
+    repair.wraps(".first", "find")(lambda to, original: {}["no GPU"])
+    sample, session = upstream(repair, first=FIRST.replace("return", "raise KeyError(1) #"))
+    with pytest.raises(KeyError, match="1"):
+        sample.first.find("a")
+    assert not session.incompatible and sample.first.calls == ["a"]
+
+
+@pytest.mark.parametrize("where", ["at_start", "when_ready", "in the package"])
+def test_after_ctrl_c_the_next_import_gets_each_repair_once(upstream, where, monkeypatch):
+    monkeypatch.setattr(sys, "stops", [KeyboardInterrupt], raising=False)
+    stop = "import sys\nif sys.stops: raise sys.stops.pop()\n"
+    repair = two_hooks()
+    repair.wraps(".first", "find")(lambda to, original: [original()])
+    if where != "in the package":
+        getattr(repair, where)(lambda to: exec(stop))
+    with pytest.raises(KeyboardInterrupt):
+        upstream(repair, second=stop * (where == "in the package") + SECOND)
+    sample = importlib.import_module("sample")
+    assert (sample.first.find("a"), sample.second.load()) == ([("A", False)], "ours")
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_a_wrapped_function_has_its_own_parameters_and_place(seed):
+    chance = random.Random(seed)
+    parts = ["a, /", "self", "b=2", chance.choice(["*rest", "*, c=3", "*rest, c=3"]), "**more"]
+    parameters = ", ".join(part for part in parts if chance.random() < 0.7)
+    scope = {}
+    exec("\n" * seed + f"def function({parameters}):\n    return locals()", scope)
+    function = scope["function"]
+
+    def described():
+        code, results = function.__code__, []
+        for count, named in itertools.product(range(5), [{}, {"c": 4}, {"b": 5}, {"a": 6}]):
+            try:
+                results.append(function(*range(count), **named))
+            except TypeError as error:
+                results.append(str(error))
+        return inspect.getfullargspec(function), code.co_name, code.co_firstlineno, results
+
+    before, code = described(), function.__code__
+    Patches().wrap(types.SimpleNamespace(f=function), "f", lambda f, args, named: f(*args, **named))
+    assert function.__code__ is not code and described() == before
 
 
 class Shapes:

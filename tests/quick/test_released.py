@@ -3,6 +3,7 @@
 The files in `released` were written by the release that their folder names.
 """
 
+import ast
 import inspect
 import json
 import re
@@ -13,6 +14,8 @@ import pytest
 
 import numba_bootstrap
 from numba_bootstrap import _backends
+from numba_bootstrap._core.report import ASSUMED, LIBRARY, PASSED_OVER
+from numba_bootstrap._doctor import catalogue
 
 from ..support.cache import REPO
 from .trees import toolkit, write
@@ -32,7 +35,7 @@ FLAGS = {
 REPORT_KEYS = "schema version ok active backend target driver gpus libraries passed_over repairs variables findings usable reason host time packages trials verdict repair_states"
 FINDING_KEYS = "level code text found fix alternative"
 VARIABLES = """NUMBA_BOOTSTRAP NUMBA_BOOTSTRAP_BACKEND NUMBA_BOOTSTRAP_TOOLKIT NUMBA_BOOTSTRAP_DEBUG CUDA_HOME
-CUDA_PATH NUMBA_CUDA_DRIVER NUMBAPRO_NVVM NUMBAPRO_LIBDEVICE NUMBA_CUDA_USE_NVIDIA_BINDING BOOTSTRAP_SET_
+CUDA_PATH NUMBA_CUDA_DRIVER NUMBAPRO_NVVM NUMBAPRO_LIBDEVICE NUMBA_CUDA_USE_NVIDIA_BINDING BOOTSTRAP_SET_ROCM_PATH
 ASTCANOPY_CLANG_RESOURCE_DIR ROCM_PATH ROCM_HOME DTK_HOME DTKROOT ROCMLITE_LIBRARY_PATH NUMBA_HSA_DRIVER
 HSAILBIN NUMBA_ROCM_BC_PATH NUMBA_CAPTURED_ERRORS NUMBA_HIP_LIBCLANG_FILE NO_COLOR NUMBA_BOOTSTRAP_DISABLE"""
 CODES = """binding changed cuinit-failed driver driver-broken driver-missing gpu initialised-early
@@ -46,11 +49,11 @@ hidden-package invalid-ptx no-probe timed-out torch-too-new bad-launch bindings-
 crash damaged-package driver-error foreign-context hardware kernel-failed launch-timeout link-failed
 missing-library misuse mps no-cache-folder no-kernel-image no-ptx-compiler no-such-device not-imported
 not-licensed nvml-silent nvrtc-refuses nvvm-refuses out-of-memory refused-value repair-off rocm-wsl typing
-unknown-status unsupported wrong-arguments wrong-context"""
+assumed unknown-status unsupported wrong-arguments wrong-context"""
 REPAIRS = """assembler binding-module clang-headers driver-library driver-symbols library-search lto-off
 min-max numpy-names ptx-version redirector roc-toolchain rocmlite runtime-version architectures
 foreign-iterators moved-types nemo-bf16 old-setting ansi-paths argument-types device-ids explanations
-kernel-cache libdevice-check reload-init workers"""
+grid-barrier link-memory kernel-cache libdevice-check reload-init workers"""
 STAGES = """environment, driver, libNVVM, libdevice maths, shared memory, atomics, min and max, naive GEMM,
 tiled GEMM, mma.sync GEMM, wgmma GEMM, CUDA C++, Numbast, torch, bench, ROCm device, ROCm maths,
 ROCm naive GEMM, ROCm tiled GEMM, Turing GEMM, launch"""
@@ -104,8 +107,9 @@ def assert_has_the_shape(new, old):
         assert_has_the_shape(new[0], old[0])
 
 
-def test_a_report_of_0_2_0_keeps_its_shape_and_can_be_compared(python, tmp_path):
-    saved = RELEASED / "0.2.0/doctor.json"
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_a_released_report_keeps_its_shape_and_can_be_compared(python, tmp_path, release):
+    saved = RELEASED / release / "doctor.json"
     old = json.loads(saved.read_text())
     toolkit(tmp_path / "cuda", "12.2")
     toolkit(tmp_path / "newer", "13.0")
@@ -115,7 +119,9 @@ def test_a_report_of_0_2_0_keeps_its_shape_and_can_be_compared(python, tmp_path)
     options = ["--json", "--driver", "535", "--gpu", "T4", "--timeout", "0.01"]
     text = python("-m", "numba_bootstrap", "doctor", *options, **machine).stdout
     old["libraries"] = {kind: old["libraries"][kind] for kind in ("nvvm", "libdevice", "cudart")}
-    assert_has_the_shape(json.loads(text), {**old, "repairs": {}})
+    assert_has_the_shape(
+        json.loads(text), {**old, "repairs": {}, **({"packages": {}} if "packages" in old else {})}
+    )
     compared = python("-m", "numba_bootstrap", "compare", saved, "-", input=text)
     assert compared.returncode == 1 and "node1" in compared.stdout
 
@@ -124,10 +130,64 @@ def test_each_released_repair_can_be_named():
     assert set(REPAIRS.split()) <= {r.code for r in _backends.repairs(*_backends.BACKENDS.values())}
 
 
-@pytest.mark.parametrize("names", [VARIABLES, CODES], ids=["variables", "codes"])
-def test_no_name_has_left_the_source(names):
-    source = "".join(file.read_text("utf-8") for file in REPO.glob("numba_bootstrap/**/*.py"))
-    assert [name for name in names.split() if f'"{name}"' not in source] == []
+def codes_in(source):
+    """Those that findings are made with, as in `Finding(LEVEL, CODE, ...)`."""
+    calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+    made = [
+        call.args[1] for call in calls if getattr(call.func, "id", "") == "Finding" and call.args
+    ]
+    return {code.value for code in made if isinstance(code, ast.Constant)}
+
+
+def test_each_released_code_is_still_given():
+    codes = {fault.code for fault in catalogue.faults()} | {ASSUMED, LIBRARY, PASSED_OVER}
+    for file in REPO.glob("numba_bootstrap/**/*.py"):
+        codes |= codes_in(file.read_text("utf-8"))
+    assert set(CODES.split()) - codes == {"toolkit"}  # ROCm's, which the next test sees
+
+
+@pytest.mark.parametrize(
+    "options, backend, codes",
+    [
+        (["--driver", "535", "--gpu", "T4"], "cuda", {"target", "declared", "gpu", "library"}),
+        ([], "rocm", {"toolkit", "library"}),
+    ],
+)
+def test_a_report_has_its_released_codes(options, backend, codes, python, tmp_path):
+    toolkit(tmp_path / "cuda", "12.2")
+    write(tmp_path / "rocm/lib/libhsa-runtime64.so")
+    machine = {"CUDA_HOME": tmp_path / "cuda", "ROCM_PATH": tmp_path / "rocm"}
+    command = ["-m", "numba_bootstrap", "doctor", "--json", "--timeout", "0.01", *options]
+    report = json.loads(python(*command, NUMBA_BOOTSTRAP_BACKEND=backend, **machine).stdout)
+    assert codes <= {finding["code"] for finding in report["findings"]}
+
+
+def test_each_released_variable_is_still_read_or_set(python, tmp_path):
+    """Each use of a variable is watched, as both backends and the neighbours go to work."""
+    toolkit(tmp_path / "cuda", "12.2")
+    write(tmp_path / "rocm/lib/libhsa-runtime64.so")
+    program = """
+import json, os, sys
+used, plain = set(), type(os.environ).__getitem__
+class Watched(dict):
+    def get(self, name, *default): return used.add(name) or super().get(name, *default)
+    def __contains__(self, name): return used.add(name) or super().__contains__(name)
+type(os.environ).__getitem__ = lambda self, name: used.add(name) or plain(self, name)
+from numba_bootstrap import _backends, _core, install, uninstall
+from numba_bootstrap._cli import terminal
+from numba_bootstrap._neighbours import clang
+host = _core.host.Host.current()
+host.environ = Watched(host.environ)
+_backends.chosen(host), clang.resource_folder(host), terminal.mark("ok")
+for entry in _backends.BACKENDS.values():
+    entry.load().describe(None, host, None)
+print(json.dumps(sorted(used)))
+"""
+    machine = {"CUDA_HOME": tmp_path / "cuda", "ROCM_PATH": tmp_path / "rocm"}
+    used = python("-c", program, **machine).value
+    assert set(VARIABLES.split()) - set(used) == {
+        "NUMBA_CAPTURED_ERRORS"
+    }  # DTK's: see test_rocm.py
 
 
 def test_the_stage_names():
@@ -177,12 +237,13 @@ sys.exit(main(["disable"]))
     assert result.returncode == 0 and not file.exists(), result.output
 
 
-def test_the_autoload_module_of_python_3_15_works(python, tmp_path):
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_the_autoload_module_of_python_3_15_works(python, tmp_path, release):
     (tmp_path / "numba.py").touch()
     module, function = (
-        (RELEASED / "0.2.0/numba_bootstrap_autoload.start").read_text().split()[-1].split(":")
+        (RELEASED / release / "numba_bootstrap_autoload.start").read_text().split()[-1].split(":")
     )
-    shutil.copy(RELEASED / f"0.2.0/{module}.py.txt", tmp_path / f"{module}.py")
+    shutil.copy(RELEASED / f"{release}/{module}.py.txt", tmp_path / f"{module}.py")
     program = f"import {module}, sys; {module}.{function}(); import numba\n"
     assert python("-c", program + "print(int('numba_bootstrap' in sys.modules))").value == 1
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import zipapp
 
@@ -71,3 +72,24 @@ def test_what_cannot_run_gets_a_clear_error(run, tmp_path):
     assert missing.returncode == 2 and "'torchrunn' is no file, and no command" in missing.stderr
     assert refused.returncode == 126 and "Permission denied" in refused.stderr
     assert "can't open file" in run("gone.py").stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["#!/usr/bin/perl\nprint('ran');", "#!/usr/bin/env perl\nprint('ran');", "printf ran",
+     "#!/usr/bin/awk -f\nBEGIN { printf(\"ran\") }", "#!/bin/sh\nf() (printf ran)\nf",
+     "# for python\nx=ran\nprintf $x"],
+)  # fmt: skip
+def test_another_languages_script_runs_as_it_does_from_a_shell(text, run, tmp_path):
+    (tmp_path / "job").write_text(text)
+    (tmp_path / "job").chmod(0o755)
+    stock = subprocess.run(["sh", "-c", "./job"], cwd=tmp_path, capture_output=True, text=True)
+    if stock.returncode in (126, 127):
+        pytest.skip(stock.stderr)
+    assert run("./job").output == stock.stdout == "ran"
+
+
+@pytest.mark.parametrize("given", [None, "C", "POSIX", "C.UTF-8"])
+def test_the_locale_is_left_as_it_was(given, run):
+    result = run("sh", "-c", "echo ${LC_CTYPE-None}", LANG="C", LC_CTYPE=given)
+    assert result.output == f"{given}\n"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
+from itertools import takewhile
 from typing import Any
 
 from ..._core import binaries, loader, log
@@ -142,17 +144,25 @@ def visible(host: Host, gpus: list[Gpu]) -> tuple[Gpu, ...]:
     in_order = are_alike or host.get("CUDA_DEVICE_ORDER") == "PCI_BUS_ID"
     if "CUDA_VISIBLE_DEVICES" not in host.environ or "MIG-" in host.get("CUDA_VISIBLE_DEVICES"):
         return tuple(gpus)
-    chosen = []
-    for entry in map(str.strip, host.environ["CUDA_VISIBLE_DEVICES"].split(",")):
-        named = [
-            g
-            for i, g in enumerate(gpus)
-            if entry == str(i) or (entry[4:] and g.uuid.startswith(entry))
-        ]
+    chosen: list[Gpu] = []
+    seen = set()
+    for entry in named_devices(host.environ["CUDA_VISIBLE_DEVICES"]):
+        named = [i for i, g in enumerate(gpus) if entry == str(i) or g.uuid.startswith(entry)]
         if not named:
             break  # as CUDA does, at the first entry that names nothing
-        chosen += named[:1] if in_order or not entry.isdigit() else gpus
+        if (named[0], entry.isdigit()) in seen:
+            return ()  # the driver refuses to start
+        seen.add((named[0], entry.isdigit()))
+        chosen += [gpus[named[0]]] if in_order or not entry.isdigit() else gpus
     return tuple(chosen if in_order else (gpu for gpu in gpus if gpu in chosen))
+
+
+def named_devices(value: str) -> list[str]:
+    """The numbers and the UUIDs that the driver reads in CUDA_VISIBLE_DEVICES."""
+    matches = (
+        re.match(r"\s*(GPU-[0-9a-fA-F-]{1,36})|\s*[-+]?[0-9]{1,9}", e) for e in value.split(",")
+    )
+    return [match[1] or str(int(match[0])) for match in filter(None, takewhile(bool, matches))]
 
 
 def is_all_declared(host: Host) -> bool:

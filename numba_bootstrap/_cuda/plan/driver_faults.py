@@ -3,7 +3,7 @@
 from ..._core.faults import NO_GPU
 from ..._core.findings import BY_IMPORT, Fault, Finding, Level
 from ..discovery.driver import DriverFile
-from ..discovery.gpus import Machine
+from ..discovery.gpus import Machine, named_devices
 
 _UPDATE_WINDOWS = "update NVIDIA's driver in Windows; never install a Linux driver inside WSL"
 _REBOOT = "reboot, or reload the nvidia kernel modules"
@@ -183,5 +183,10 @@ def none_listed(machine: Machine) -> Finding:
 def _no_device(machine: Machine) -> Fault:
     if machine.visible_devices is None:
         return here(machine, NO_DEVICE)
-    cause = f"CUDA_VISIBLE_DEVICES={machine.visible_devices!r} hides every GPU."
+    setting = f"CUDA_VISIBLE_DEVICES={machine.visible_devices!r}"
+    named = named_devices(machine.visible_devices)
+    if len(set(named)) < len(named):
+        cause = f"{setting} names a GPU twice, so the driver does not start."
+        return NO_DEVICE._replace(cause=cause, fix="name each GPU once")
+    cause = f"{setting} hides every GPU."
     return NO_DEVICE._replace(cause=cause, fix="unset CUDA_VISIBLE_DEVICES")

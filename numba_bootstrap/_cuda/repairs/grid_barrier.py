@@ -143,6 +143,12 @@ def _miss_if_drivers(cuda: Cuda, original: Original) -> Any:
     return None if any(_DRIVERS_BARRIER in source for source in sources) else kernel
 
 
+@IN_CACHES.wraps("numba_cuda_mlir.caching", "MLIRCacheImpl.check_cachable", is_mlir)
+def _leave_out(cuda: Cuda, original: Original, cres: Any) -> Any:
+    """This cache forgets that a kernel needs a cooperative launch, and so its workspace."""
+    return original() and not cres.metadata.get("use_cooperative")
+
+
 def _is_unusable(cuda: Cuda, path: str) -> bool:
     """Known beforehand, since some linkers say nothing until they have all their input."""
     if not os.path.exists(path):

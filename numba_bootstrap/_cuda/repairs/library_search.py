@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import partial
 from typing import Any, Mapping
 
-from ..._core.files import expand, same_file
+from ..._core.files import expand, lies_in, same_file
 from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._core.value import NamedTuple
 from ..._runtime.calls import Instead, Original
@@ -187,6 +187,8 @@ def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
 def _get_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
     with contextlib.suppress(Exception):  # the program may have put its own function there
         _notice(cuda, _by_kind(cuda.loaded(".cudadrv.libs").get_cuda_paths()))
+        if lib in _LOADED and not lies_in(original.file, cuda.target.folder):
+            _notice(cuda, {lib: original()})
     piece = _piece(cuda, lib) if lib in (*_LOADED, Kind.CUDADEVRT) else None
     if piece is None:
         return original()
@@ -201,6 +203,8 @@ def _open_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
     try:
         with contextlib.suppress(Exception):  # likewise
             _notice(cuda, {lib: cuda.loaded(".cudadrv.libs").get_cudalib(lib)})
+            if not lies_in(original.file, cuda.target.folder):
+                _notice(cuda, {lib: original()._name})
         if lib == Kind.NVVM:
             cuda.warn()
         piece = _piece(cuda, lib)

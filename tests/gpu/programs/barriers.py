@@ -1,15 +1,18 @@
-"""`python barriers.py [together]`: threads pass numbers across the grid, with a barrier each round.
+"""`python barriers.py [WORD ...]`: threads pass numbers across the grid, with a barrier each round.
 
 One block dawdles in each round, so a barrier that lets any thread through early gives a wrong sum.
-The kernels run one after another. `together` gives each a stream, so that they run at the same time.
+The kernels run one after another. With `together` each has a stream, so that they run at the same
+time. With `linked` they call PTX that needs cudadevrt, and with `cached` they use Numba's cache.
 """
 
+import atexit
 import faulthandler
 import json
 import math
 import os
 import random
 import sys
+import tempfile
 
 import numba_bootstrap  # isort: skip
 
@@ -30,11 +33,46 @@ SHAPES = [
 ]
 draw = random.Random(os.environ.get("BOOTSTRAP_TEST_SEED", "0")).choices
 SHAPES += [(tuple(draw(range(1, 5), k=3)), tuple(draw(range(1, 8), k=3))) for _ in range(5)]
+NEEDS_CUDADEVRT = """
+.version 7.0
+.target sm_75
+.address_size 64
+.extern .func (.param .b64 handle) cudaCGGetIntrinsicHandle(.param .b32 scope);
+.extern .func (.param .b32 size) cudaCGGetSize(.param .b64 handle);
+.visible .func (.param .b32 status) grid_size(.param .b64 result)
+{
+    .reg .b32 threads;
+    .reg .b64 value;
+    .param .b32 scope;
+    .param .b32 size;
+    .param .b64 handle;
+    .param .b64 given;
+    st.param.b32 [scope], 1;
+    call (handle), cudaCGGetIntrinsicHandle, (scope);
+    ld.param.b64 value, [handle];
+    st.param.b64 [given], value;
+    call (size), cudaCGGetSize, (given);
+    ld.param.b32 threads, [size];
+    ld.param.b64 value, [result];
+    st.b32 [value], threads;
+    st.param.b32 [status], 0;
+    ret;
+}
+"""
+options = {"cache": "cached" in sys.argv}
+if "linked" in sys.argv:
+    with tempfile.NamedTemporaryFile("w", suffix=".ptx", delete=False) as file:
+        file.write(NEEDS_CUDADEVRT)
+    atexit.register(os.unlink, file.name)
+    options["link"] = [file.name]
+    grid_size = cuda.declare_device("grid_size", "int32()")
+else:
+    grid_size = cuda.jit(lambda: 1, device=True)
 
 
-@cuda.jit
+@cuda.jit(**options)
 def kernel(x, idle, running):
-    grid = cuda.cg.this_grid()
+    grid, one = cuda.cg.this_grid(), int(grid_size() > 0)
     block = cuda.blockIdx.x + cuda.gridDim.x * (cuda.blockIdx.y + cuda.gridDim.y * cuda.blockIdx.z)
     lane = cuda.threadIdx.x + cuda.blockDim.x * (
         cuda.threadIdx.y + cuda.blockDim.y * cuda.threadIdx.z
@@ -47,13 +85,12 @@ def kernel(x, idle, running):
         if i == turn * 997 % count:
             for _ in range(200):
                 idle[i] = math.sin(idle[i] + 1.0)
-        x[1 - turn % 2, i] = x[turn % 2, count - 1 - i] + 1
+        x[1 - turn % 2, i] = x[turn % 2, count - 1 - i] + one
         grid.sync()
     if i == 0:
         cuda.atomic.add(running, 0, -1)
 
 
-faulthandler.dump_traceback_later(120, exit=True)  # a barrier that fails may never return
 running, launches = cuda.to_device(np.zeros(2, np.int32)), []
 for blocks, threads in SHAPES * 2:
     count, stream = math.prod(blocks + threads), cuda.stream() if "together" in sys.argv else 0
@@ -62,6 +99,7 @@ for blocks, threads in SHAPES * 2:
     launches.append((blocks, threads, stream, x, idle, start + ROUNDS))
 for blocks, threads, stream, x, idle, _ in launches:
     kernel[blocks, threads, stream](x, idle, running)
+faulthandler.dump_traceback_later(40, exit=True)  # a barrier that fails may never return
 cuda.synchronize()
 said = {
     "wrong": [shape for *shape, _, x, _, right in launches if (x.copy_to_host()[0] != right).any()],
