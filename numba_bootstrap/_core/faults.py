@@ -13,7 +13,7 @@ LATE_IMPORT = Fault("late-import", level=Level.WARNING,
     cause="The wrong library was loaded before the import, and cannot be replaced.",
     fix="move `import numba_bootstrap` up, above the imports of Numba and torch",
     errors=("before numba_bootstrap was imported",))  # fmt: skip
-INTERNAL_ERROR = Fault("internal-error", level=Level.WARNING,
+INTERNAL_ERROR = Fault("internal-error", level=Level.WARNING, results=Results.UNKNOWN,
     cause="numba-bootstrap has a bug.",
     fix="report it, with the output of `numba-bootstrap doctor --markdown`",
     errors=("A step failed and was skipped",))  # fmt: skip
@@ -47,7 +47,7 @@ WORKAROUND = Fault("last-resort", fixed_by=FixedBy.FIX, level=Level.WARNING,
 UNKNOWN_TARGET = Fault("unknown-target", level=Level.NOTE,
     cause="A package is not laid out as expected, so some repairs have stepped aside.",
     fix="use Numba 0.57 or later, or a newer numba-bootstrap")  # fmt: skip
-REPAIR_OFF = Fault("repair-off", level=Level.WARNING,
+REPAIR_OFF = Fault("repair-off", level=Level.WARNING, results=Results.UNKNOWN,
     cause="A repair is needed here, but does not fit this release of the package, or is disabled.",
     fix="install a newer numba-bootstrap, or an earlier release of that package",
     errors=("The repair ... is needed here, but",))  # fmt: skip
@@ -86,13 +86,11 @@ def unknown_repairs(host: Host, name: str, unknown: list[str], known: list[str])
     return INVALID_SETTING.seen(text, fix=f"use these codes: {', '.join(sorted(known))}")
 
 
-def needed_repair(code: str, incompatibility: str, results: str = REPAIR_OFF.results) -> Finding:
+def needed_repair(code: str, incompatibility: str) -> Finding:
     """A repair that is needed and off. Unless it is incompatible, the user has disabled it."""
     text = f"The repair {code} is needed here, but"
     if incompatibility:
-        return REPAIR_OFF._replace(results=results).seen(
-            f"{text} is incompatible: {incompatibility}."
-        )
+        return REPAIR_OFF.seen(f"{text} is incompatible: {incompatibility}.")
     fix = f"take {code} out of NUMBA_BOOTSTRAP_DISABLE"
     return REPAIR_OFF.seen(f"{text} is disabled.", level=Level.NOTE, fix=fix)
 

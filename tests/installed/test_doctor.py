@@ -9,6 +9,7 @@ import pytest
 
 from ..support import cache, installs, standins
 from ..support.installs import Install
+from ..support.programs import STATUS
 
 
 def doctor(python, status, *expected, **machine):
@@ -166,7 +167,8 @@ def test_wsl(built_in, tmp_path):
     standins.script(tmp_path / "usr/lib/wsl/lib/nvidia-smi", "")
     old = standins.script(tmp_path / "bin/ncu", "echo Version 2022.4.1.0").parent
     machine = {"files": tmp_path, "PATH": f"{old}:/usr/bin:/bin"}
-    doctor(built_in, 1, "in WSL", "this is WSL 1", **machine)
+    assert "this is WSL 1" in built_in.booted(STATUS, **machine).value["reason"]
+    doctor(built_in, 0, "in WSL", "this is WSL 1", "A kernel ran all the same", **machine)
     (tmp_path / "dev").mkdir()
     (tmp_path / "dev/dxg").touch()
     expected = (

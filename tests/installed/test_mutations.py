@@ -14,8 +14,8 @@ from ..support import cache
 from ..support.machine import Python
 
 SEED = os.environ.get("BOOTSTRAP_TEST_SEED", "0")
-# These repair Python's own module, act only where a program fails, and act only on Windows.
-NOT_IN_A_SET_UP = {"workers", "explanations", "ansi-paths"}
+# These repair Python's own module, or act only where a program fails, on Windows, or after an install.
+NOT_IN_A_SET_UP = {"workers", "explanations", "ansi-paths", "redirector"}
 EACH = pytest.mark.parametrize("subject", subjects.SUBJECTS, ids=lambda s: s.__name__)
 
 

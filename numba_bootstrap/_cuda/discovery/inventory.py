@@ -101,11 +101,12 @@ def pointed_at(host: Host, inventory: Inventory, paths: Mapping[str, str]) -> In
     """The inventory of a program that has pointed Numba's search at these files, by their kinds."""
     scanner, trust, pieces, picks = Scanner(host), Trust(host), list(inventory.pieces), {}
     for kind, path in paths.items():
-        near = _near(host, scanner, path, Origin.PROGRAM)
-        known = (p for p in near if p.kind == kind and files.same_file(p.path, path))
+        is_new = not any(files.same_file(piece.path, path) for piece in pieces)
+        near = _near(host, scanner, path, Origin.PROGRAM) if is_new else []
+        same = (p for p in (*near, *pieces) if p.kind == kind and files.same_file(p.path, path))
+        piece = next(same, Piece(kind, path, (), "", os.path.dirname(path), "", path))
         flaw = binaries.defect(host, path, layouts.FILES[kind].library)
-        root = os.path.dirname(path)
-        picks[kind] = next(known, Piece(kind, path, (), Origin.PROGRAM, root, flaw, path))
+        picks[kind] = piece._replace(origin=Origin.PROGRAM, defect=flaw)
         pieces += [picks[kind], *(p for p in near if trust.covers(p.path, p.root))]
     return inventory._replace(pieces=tuple(pieces), stock={**inventory.stock, **picks})
 

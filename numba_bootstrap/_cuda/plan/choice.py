@@ -225,5 +225,6 @@ def why_not_sought(facts: Facts, plan: Plan, kind: str) -> str:
 def refused_cudadevrt(facts: Facts, plan: Plan) -> Piece | None:
     """The plan's cudadevrt, if it is newer than the linker."""
     linker = plan.assembler.version if plan.assembler else plan.nvjitlink or facts.driver.cuda
-    is_newer = bool(linker) and plan.version(Kind.CUDADEVRT)[: len(linker)] > linker
-    return plan.pieces[Kind.CUDADEVRT] if is_newer and not facts.target.own_linker else None
+    piece = plan.pieces.get(Kind.CUDADEVRT)
+    is_newer = piece and linker and piece.version[: len(linker)] > linker
+    return piece if is_newer and not facts.target.own_linker else None

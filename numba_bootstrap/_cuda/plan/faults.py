@@ -64,6 +64,6 @@ NUMBA_MISSING = Fault("numba-missing", fixed_by=FixedBy.FIX,
     fix="install it as you install other packages",
     errors=("No module named 'numba'",))  # fmt: skip
 FROZEN = Fault("unknown-target", level=Level.WARNING,
-    cause="This frozen application lacks Numba's source, so nothing in Numba is patched.",
+    cause="This frozen application lacks Numba's source, so Numba chooses its own libraries.",
     fix="freeze it with PyInstaller, in an environment where numba-bootstrap is installed",
 )  # fmt: skip

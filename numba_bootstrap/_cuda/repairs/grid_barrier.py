@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from ..._core.faults import needed_repair
-from ..._core.findings import Fault, FixedBy, Results
+from ..._core.findings import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
 from ..attachment import Cuda, is_mlir
@@ -167,5 +167,5 @@ def _add_library(cuda: Cuda, original: Original, self: Any, path: Any) -> Any:
         cuda.applied(LINKING, "grid-wide barriers are linked without cudadevrt")
         return None
     if why := cuda.session.incompatible.get(LINKING.code):  # no error would ever show this
-        cuda.session.record([needed_repair(LINKING.code, why, Results.UNKNOWN)])
+        cuda.session.record([needed_repair(LINKING.code, why)])
     return original()

@@ -115,11 +115,10 @@ def _notice(cuda: Cuda, paths: Mapping[str, Any]) -> None:
 
     People patch or edit the search in many ways, so only its answer can tell.
     """
-    decision = cuda.decision()
-    for kind, path in paths.items():
-        if not (decision and isinstance(path, (str, os.PathLike))) or path in cuda.handed_out:
-            continue
-        if (kind == Kind.NVVM and cuda.held_nvvm) or path == _headers(cuda):
+    decision, expected = cuda.decision(), {*cuda.handed_out, _headers(cuda)}
+    held = {Kind.NVVM: cuda.held_nvvm._name} if cuda.held_nvvm else {}  # which is there to stay
+    for kind, path in {**paths, **held}.items():
+        if not (decision and isinstance(path, (str, os.PathLike))) or path in expected:
             continue
         found = _files(cuda, kind, cuda.host.absolute(os.fspath(path)))
         # Where Numba asks pathfinder, it gets the plan's piece from us.
