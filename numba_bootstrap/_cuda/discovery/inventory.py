@@ -58,7 +58,11 @@ def discover(
     added_later = loader.added_later(host)
     for folder in added_later:
         pieces += _on_loader_path(scanner, folder, Origin.SYSTEM)
-    pieces += torchs(host, scanner)
+    for own in torchs(host, scanner):  # their folder may be on PATH too, where no release shows
+        pieces = [
+            p._replace(version=own.version) if p.identity == own.identity else p for p in pieces
+        ]
+        pieces.append(own)
     if triton := host.package("triton"):
         pieces += scanner.scan(triton, layouts.TRITON, Origin.TRITON)
     for library in (
