@@ -30,6 +30,7 @@ def enclose({cells}):
         return [{cells}]
     return relay.__code__
 """
+_compiled: dict[str, CodeType] = {}
 
 
 class Relay:
@@ -69,13 +70,14 @@ class Relay:
     def as_code(self) -> CodeType:
         """To stand in for the code of a Python function."""
         code = self._original.__code__
-        scope: dict[str, Any] = {}
         parameters, arguments = _parameters(code)
         cells, gap = ", ".join(code.co_freevars), "\n" * (_first_statement(code) - 1)
         source = _SOURCE.format(cells=cells, parameters=parameters, arguments=arguments, gap=gap)
-        exec(compile(source, code.co_filename, "exec"), scope)
-        made: CodeType = scope["enclose"](*code.co_freevars)
-        kept = ("co_name", "co_qualname", "co_firstlineno")
+        if source not in _compiled:
+            scope: dict[str, Any] = {}
+            exec(source, scope)
+            _compiled[source] = scope["enclose"](*code.co_freevars)
+        made, kept = _compiled[source], ("co_name", "co_qualname", "co_filename", "co_firstlineno")
         return made.replace(
             co_consts=tuple(self if value == "relay" else value for value in made.co_consts),
             **{name: getattr(code, name) for name in kept if hasattr(code, name)},

@@ -229,9 +229,9 @@ def test_our_barrier_takes_the_drivers_place_even_in_a_cached_kernel(install, gp
 def test_a_cudadevrt_that_links_is_still_linked(numba_cuda, gpu):
     """The user's own PTX needs another of its functions."""
     ptx = """.version 7.0\n.target sm_75\n.address_size 64
-.extern .func (.param .b32 r) cudaCGGetSize(.param .b64 handle);
+.extern .func (.param .b32 r) cudaCGSynchronizeGrid(.param .b64 handle, .param .b32 flags);
 .visible .func (.param .b32 status) mine(.param .b64 out)
-{ .param .b32 r; .param .b64 h; call (r), cudaCGGetSize, (h); st.param.b32 [status], 0; ret; }"""
+{ .param .b32 r; .param .b64 h; .param .b32 f; call (r), cudaCGSynchronizeGrid, (h, f); st.param.b32 [status], 0; ret; }"""
     declare = (
         f"mine = cuda.declare_device('mine', 'int32()', link=[cuda.PTXSource({ptx.encode()!r})])"
     )

@@ -110,7 +110,7 @@ def pointed_at(host: Host, inventory: Inventory, paths: Mapping[str, str]) -> In
         same = (p for p in (*near, *pieces) if p.kind == kind and files.same_file(p.path, path))
         piece = next(same, Piece(kind, path, (), "", os.path.dirname(path), "", path))
         flaw = binaries.defect(host, path, layouts.FILES[kind].library)
-        picks[kind] = piece._replace(origin=Origin.PROGRAM, defect=flaw)
+        picks[kind] = piece._replace(path=path, origin=Origin.PROGRAM, defect=flaw)
         pieces += [picks[kind], *(p for p in near if trust.covers(p.path, p.root))]
     return inventory._replace(pieces=tuple(pieces), stock={**inventory.stock, **picks})
 

@@ -49,7 +49,8 @@ def _raise_default(cuda: Cuda, original: Original, cc: Any) -> Any:
     is_users = default not in _NUMBAS_DEFAULTS or cuda.host.get("NUMBA_CUDA_DEFAULT_PTX_CC")
     if cc is not None or is_users:
         return original()
-    with contextlib.suppress(Exception):  # Numba's search tells if the program has chosen a toolkit
+    with contextlib.suppress(Exception):  # only these tell if the program has chosen a toolkit
+        cuda.loaded(".cudadrv.nvvm").NVVM()
         cuda.loaded(".cudadrv.libs").get_cudalib("nvvm")
     oldest = _release(cuda).oldest_gpu
     if default >= oldest:

@@ -38,23 +38,24 @@ NEEDS_CUDADEVRT = """
 .target sm_75
 .address_size 64
 .extern .func (.param .b64 handle) cudaCGGetIntrinsicHandle(.param .b32 scope);
-.extern .func (.param .b32 size) cudaCGGetSize(.param .b64 handle);
+.extern .func (.param .b32 error) cudaCGGetSize(.param .b64 threads, .param .b64 grids, .param .b64 handle);
 .visible .func (.param .b32 status) grid_size(.param .b64 result)
 {
-    .reg .b32 threads;
     .reg .b64 value;
     .param .b32 scope;
-    .param .b32 size;
+    .param .b32 error;
     .param .b64 handle;
+    .param .b64 threads;
+    .param .b64 grids;
     .param .b64 given;
     st.param.b32 [scope], 1;
     call (handle), cudaCGGetIntrinsicHandle, (scope);
     ld.param.b64 value, [handle];
     st.param.b64 [given], value;
-    call (size), cudaCGGetSize, (given);
-    ld.param.b32 threads, [size];
     ld.param.b64 value, [result];
-    st.b32 [value], threads;
+    st.param.b64 [threads], value;
+    st.param.b64 [grids], value;
+    call (error), cudaCGGetSize, (threads, grids, given);
     st.param.b32 [status], 0;
     ret;
 }
