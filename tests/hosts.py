@@ -4,7 +4,9 @@ A program is put together from how its packages get on the path, the order of it
 patches of Numba, files beside it, and Ctrl-C at some import. None may do worse with the import.
 """
 
+import os
 import random
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -66,6 +68,7 @@ WORK = {
     "moves memory": "import numpy; from numba import cuda\n"
     "assert cuda.is_available()\nprint(cuda.to_device(numpy.ones(3)).size)",
 }
+_PTX = re.compile('"ptx": "[0-9a-f]+"')
 # A step that Ctrl-C ends is tried again, as in a notebook.
 _RUNNER = """
 import os, sys
@@ -134,6 +137,9 @@ class Program:
         (self.folder / "main.py").write_text(_RUNNER.format(steps=steps))
         result = self.python.call("main.py", **self.machine, **variables)
         output, _, modules = result.stdout.partition("modules:")
+        # The cache holds one library under several names, as hard links.
+        files = sorted(os.stat(file).st_ino for file in re.findall('"(/[^"]+)"', output))
+        output = re.sub(r"\[.*\]", str(files), output)
         return None if result.returncode else output, modules.split(), result
 
 
@@ -158,7 +164,8 @@ def attempt(seed):
         # Many packages cannot be imported a second time. Ours must, whatever stock does.
         if at in own or program.run(program.steps, INTERRUPT_AT=at)[0]:
             again, _, result = program.run(program.with_import, INTERRUPT_AT=at)
-            if again != ours:
+            # A kernel that is compiled a second time has another name in its PTX.
+            if not again or _PTX.sub("", again) != _PTX.sub("", ours):
                 return "worse", f"{about}\nafter Ctrl-C at {at}: {result.output}\nbefore: {ours}"
         return "works either way" if stock else "works only with the import", ""
 

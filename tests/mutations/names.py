@@ -8,6 +8,7 @@ import re
 FILES = (
     "_backends.py", "*/repairs/*.py", "_neighbours/*.py", "*/attachment.py", "*/targets/*.py",
     "_cuda/discovery/target.py", "_cuda/discovery/traits.py", "_cuda/discovery/binding.py",
+    "_cuda/numbas_search.py",
 )  # fmt: skip
 
 

@@ -7,9 +7,9 @@ import os
 import sys
 from collections import defaultdict
 from functools import partial
-from typing import Any, Mapping
+from typing import Any
 
-from ..._core.files import expand, lies_in, same_file
+from ..._core.files import lies_in
 from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._core.value import NamedTuple
 from ..._runtime.calls import Instead, Original
@@ -18,8 +18,8 @@ from ..._runtime.repair import Repair
 from .. import libraries
 from ..attachment import Cuda, planned
 from ..discovery.kinds import Kind, Origin
-from ..discovery.layouts import FILES
 from ..discovery.toolkit import Piece
+from ..numbas_search import KINDS, asks_pathfinder, by_kind, headers, notice
 from ..plan.choice import why_not_sought
 
 NOT_FOUND = Fault("library-search", fixed_by=FixedBy.IMPORT,
@@ -38,13 +38,6 @@ NOT_FOUND = Fault("library-search", fixed_by=FixedBy.IMPORT,
             "NVRTC cannot be loaded", "No such file or directory: '...libdevice",
             "original nvvm error"))  # fmt: skip
 
-# Numba's keys. One that has a kind's own name stands for a file, and the others for a folder.
-_KINDS = {
-    **{kind: kind for kind in (Kind.NVVM, Kind.NVRTC, Kind.LIBDEVICE)},
-    "cudalib_dir": Kind.CUDART,
-    "static_cudalib_dir": Kind.CUDADEVRT,
-    "include_dir": Kind.HEADERS,
-}
 _LOADED = (Kind.NVVM, Kind.CUDART, Kind.NVRTC)
 
 
@@ -62,11 +55,6 @@ def _numba_would_take_another(cuda: Cuda) -> bool:
         kind for kind in (Kind.NVVM, Kind.LIBDEVICE, runtime, Kind.NVJITLINK) if kind in plan.pieces
     ]
     return Kind.NVVM in used and not all(map(plan.is_stock, used))
-
-
-def _asks_pathfinder(cuda: Cuda) -> bool:
-    """These releases load libraries through cuda-python, which asks cuda.pathfinder."""
-    return cuda.target.needs_nvrtc and cuda.target.uses_bindings
 
 
 REPAIR = Repair(NOT_FOUND, where=planned(), needed=_numba_would_take_another, is_routine=True)
@@ -110,48 +98,14 @@ def _numbas_paths(cuda: Cuda, original: Original) -> Any:
         patches.undo()
 
 
-def _notice(cuda: Cuda, paths: Mapping[str, Any]) -> None:
-    """Numba's search has given these paths, by kind. A file that is news is the program's choice.
-
-    People patch or edit the search in many ways, so only its answer can tell.
-    """
-    decision, expected = cuda.decision(), {*cuda.handed_out, _headers(cuda)}
-    held = {Kind.NVVM: cuda.held_nvvm._name} if cuda.held_nvvm else {}  # which is there to stay
-    for kind, path in {**paths, **held}.items():
-        if not (decision and isinstance(path, (str, os.PathLike))) or path in expected:
-            continue
-        found = _files(cuda, kind, cuda.host.absolute(os.fspath(path)))
-        # Where Numba asks pathfinder, it gets the plan's piece from us.
-        ours = decision.plan.pieces.get(kind) if _asks_pathfinder(cuda) else None
-        known = filter(None, (ours, decision.facts.inventory.stock.get(kind)))
-        if found and not any(same_file(piece.path, file) for piece in known for file in found):
-            cuda.pointed_at[kind] = found[0]
-
-
-def _files(cuda: Cuda, kind: str, path: str) -> list[str]:
-    """This file, or those of this kind in this folder."""
-    if not os.path.isdir(path):
-        return [path] if os.path.isfile(path) else []
-    names = FILES[kind].windows if cuda.host.windows else FILES[kind].linux
-    return [file for name in names for file in expand(path, name)]
-
-
-def _by_kind(paths: Any) -> dict[str, Any]:
-    return {kind: getattr(paths.get(key), "info", None) for key, kind in _KINDS.items()}
-
-
-def _headers(cuda: Cuda) -> str:
-    return str(getattr(cuda.config, "CUDA_INCLUDE_PATH", ""))
-
-
 def _is_frozen_with_pathfinder(cuda: Cuda) -> bool:
     """There, pathfinder's search would start the application again."""
-    return bool(getattr(sys, "frozen", False)) and _asks_pathfinder(cuda)
+    return bool(getattr(sys, "frozen", False)) and asks_pathfinder(cuda)
 
 
 def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
     ours = {}
-    for key, kind in _KINDS.items():
+    for key, kind in KINDS.items():
         piece = cuda.plan().pieces.get(kind)
         if piece is not None:
             path = piece.path if key == kind else os.path.dirname(piece.path)
@@ -159,8 +113,8 @@ def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
             cuda.handed_out.add(path)
         elif _objection(cuda, kind):
             ours[key] = _Entry()
-    if cuda.host.get("NUMBA_CUDA_INCLUDE_PATH") and os.path.isdir(_headers(cuda)):
-        ours["include_dir"] = _Entry("CUDA_INCLUDE_PATH", _headers(cuda))
+    if cuda.host.get("NUMBA_CUDA_INCLUDE_PATH") and os.path.isdir(headers(cuda)):
+        ours["include_dir"] = _Entry("CUDA_INCLUDE_PATH", headers(cuda))
     return ours
 
 
@@ -168,13 +122,13 @@ def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
 def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
     """Numba's own dictionary is changed in place, since programs change it in place too."""
     paths = _numbas_paths(cuda, original)
-    _notice(cuda, _by_kind(paths))
+    notice(cuda, by_kind(cuda, paths))
     if _piece(cuda, Kind.NVVM, cuda.errors.NvvmSupportError) is None:
         return original()
     ours = _our_paths(cuda)
     if not paths:
-        headers = _Entry("CUDA_INCLUDE_PATH", _headers(cuda))
-        return defaultdict(_Entry, {"include_dir": headers, **ours})
+        default = _Entry("CUDA_INCLUDE_PATH", headers(cuda))
+        return defaultdict(_Entry, {"include_dir": default, **ours})
     for key in ours.keys() & {*paths, Kind.NVVM, Kind.LIBDEVICE}:  # those two must be there
         if paths[key].info != ours[key].info:
             cuda.patches.on_undo(partial(paths.update, {key: paths[key]}))
@@ -185,9 +139,11 @@ def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
 @REPAIR.wraps(".cudadrv.libs", "get_cudalib")
 def _get_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
     with contextlib.suppress(Exception):  # the program may have put its own function there
-        _notice(cuda, _by_kind(cuda.loaded(".cudadrv.libs").get_cuda_paths()))
-        if lib in _LOADED and not lies_in(original.file, cuda.target.folder):
-            _notice(cuda, {lib: original()})
+        notice(cuda, by_kind(cuda, cuda.loaded(".cudadrv.libs").get_cuda_paths()))
+        if lib in _LOADED and not (
+            asks_pathfinder(cuda) or lies_in(original.file, cuda.target.folder)
+        ):
+            notice(cuda, {lib: original()})
     piece = _piece(cuda, lib) if lib in (*_LOADED, Kind.CUDADEVRT) else None
     if piece is None:
         return original()
@@ -201,9 +157,9 @@ def _open_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
         return original()
     try:
         with contextlib.suppress(Exception):  # likewise
-            _notice(cuda, {lib: cuda.loaded(".cudadrv.libs").get_cudalib(lib)})
+            notice(cuda, {lib: cuda.loaded(".cudadrv.libs").get_cudalib(lib)})
             if not lies_in(original.file, cuda.target.folder):
-                _notice(cuda, {lib: original()._name})
+                notice(cuda, {lib: original()._name})
         if lib == Kind.NVVM:
             cuda.warn()
         piece = _piece(cuda, lib)
@@ -221,7 +177,7 @@ def _forget_instance(cuda: Cuda, lib: str) -> None:
         setattr(owner, name, None)
 
 
-@REPAIR.wraps("cuda.pathfinder", "load_nvidia_dynamic_lib", where=_asks_pathfinder)
+@REPAIR.wraps("cuda.pathfinder", "load_nvidia_dynamic_lib", where=asks_pathfinder)
 def _load_nvidia_dynamic_lib(cuda: Cuda, original: Original, libname: str) -> Any:
     pathfinder, kind = sys.modules["cuda.pathfinder"], str(libname).lower()
     not_found = pathfinder.DynamicLibNotFoundError
