@@ -34,7 +34,7 @@ class Original:
     @property
     def file(self) -> str:
         """Where the function is written. The program may have put its own in the package."""
-        return str(getattr(getattr(self._function, "__code__", None), "co_filename", ""))
+        return str(getattr(self._function, "__globals__", {}).get("__file__"))
 
     def arguments(self, signature: Signature, names: Sequence[str]) -> list[Any]:
         """The values of these parameters. Raises TypeError if the call does not fit."""

@@ -6,7 +6,6 @@ it was, and a debugger that is asked to break in it finds it.
 
 from __future__ import annotations
 
-import os
 import sys
 
 TYPE_CHECKING = False
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
 FUNCTION: Any = type(lambda: None)
-_OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _ARGS, _KWARGS = 0x04, 0x08  # flags of a function's code
 # A function takes only code with as many closure cells as it has. The string stands for a `Relay`.
 _SOURCE = """\
@@ -95,8 +93,8 @@ def bare_copy(function: Any) -> Any:
 
 def is_ours(frame: FrameType) -> bool:
     """Whether this frame runs this package's code."""
-    code = frame.f_code
-    return code.co_filename.startswith(_OUR_FOLDER) or Relay in map(type, code.co_consts)
+    module = str(frame.f_globals.get("__name__"))  # in a frozen application, its file has no folder
+    return module.startswith("numba_bootstrap.") or Relay in map(type, frame.f_code.co_consts)
 
 
 def _parameters(code: CodeType) -> tuple[str, str]:
