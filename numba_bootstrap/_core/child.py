@@ -20,6 +20,10 @@ from typing import Any, Callable, Mapping, Sequence
 
 from . import loader
 from .host import Host
+from .standard import standard_modules
+
+with standard_modules():
+    import queue
 
 _MARK = "numba-bootstrap-event "
 _TICK_SECONDS = 0.25
@@ -133,22 +137,19 @@ class Child:
             encoding="utf-8",
             errors="replace",
         )
-        # Not a `queue.Queue`: Numba does not load that module, and the user may have a queue.py.
-        self._events: collections.deque[dict[str, Any]] = collections.deque()
-        self._news = threading.Semaphore(0)  # counts the events, and then the end of the output
+        self._events: queue.Queue[dict[str, Any] | None] = queue.Queue()
         self._noise: collections.deque[str] = collections.deque(maxlen=3)
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self) -> None:
         for line in self._process.stdout or ():
             if line.startswith(_MARK) and line.endswith("}\n"):
-                self._events.append(json.loads(line[len(_MARK) :]))
-                self._news.release()
+                self._events.put(json.loads(line[len(_MARK) :]))
             elif line.startswith("numba_bootstrap: "):  # the trace of NUMBA_BOOTSTRAP_DEBUG
                 sys.stderr.write(line)
             elif line.strip():
                 self._noise.append(line.strip())
-        self._news.release()
+        self._events.put(None)
 
     def go(self, word: str = "") -> None:
         """End the child's stdin, for which it may be waiting, with this word."""
@@ -159,17 +160,19 @@ class Child:
     def next(self, seconds: float, tick: Callable[[], object] = lambda: None) -> dict[str, Any]:
         """The next event, or `Lost`. `tick` is called several times a second until then."""
         end = time.monotonic() + seconds
-        hung = Hung(f"it hung: no answer within {seconds:g} s")
-        while not self._news.acquire(timeout=min(max(end - time.monotonic(), 0), _TICK_SECONDS)):
-            if time.monotonic() >= end:
-                raise hung
-            tick()
-        if self._events:
-            return self._events.popleft()
         try:
+            while self._events.empty() and time.monotonic() + _TICK_SECONDS < end:
+                with contextlib.suppress(queue.Empty):
+                    event = self._events.get(timeout=_TICK_SECONDS)
+                    break
+                tick()
+            else:
+                event = self._events.get(timeout=max(end - time.monotonic(), 0))
+            if event is not None:
+                return event
             status = self._process.wait(max(seconds, 1))
-        except subprocess.TimeoutExpired:
-            raise hung from None
+        except (queue.Empty, subprocess.TimeoutExpired):
+            raise Hung(f"it hung: no answer within {seconds:g} s") from None
         if status < 0:
             how = f"crashed with {signal.Signals(-status).name}"
         elif status > 255:

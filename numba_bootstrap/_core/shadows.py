@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Iterable, Iterator, Sequence
 
 from .findings import Fault, Finding
+from .host import Host
 
 HIDDEN_PACKAGE = Fault("hidden-package",
     cause="A file of yours has the name of a package that Numba needs, and hides it.",
@@ -15,6 +17,11 @@ HIDDEN_PACKAGE = Fault("hidden-package",
 
 # Each package, and something that only the real one holds.
 _MARKS = {"numba": "core", "numpy": "lib", "llvmlite": "binding", "cuda": "bindings"}
+
+
+def in_this_process(host: Host, names: Iterable[str] = _MARKS) -> Iterator[Finding]:
+    """As `find`, on `sys.path`. Unlike the host's path, that has the current directory."""
+    return find([host.absolute(entry) for entry in sys.path if isinstance(entry, str)], names)
 
 
 def find(path: Sequence[str], names: Iterable[str] = _MARKS) -> Iterator[Finding]:

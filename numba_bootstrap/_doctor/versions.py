@@ -90,9 +90,7 @@ def _as_note(finding: Finding) -> Finding:
 def predict(context: Context) -> Iterator[Finding]:
     """Without a trial: files that hide a package, and the versions that Numba refuses."""
     has_loaded = hasattr(sys.modules.get("numba"), "jit")
-    # Unlike the host's path, this has the current directory.
-    path = [context.host.absolute(entry) for entry in sys.path if isinstance(entry, str)]
-    yield from shadows.find(path, context.description.imports)
+    yield from shadows.in_this_process(context.host, context.description.imports)
     for requirement, finding in _skews(context, "numba"):
         found = context.version(_name(requirement))
         lower = [bound for bound in requirement.specifier if bound.operator.startswith(">")]

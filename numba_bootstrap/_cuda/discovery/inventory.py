@@ -103,6 +103,8 @@ def discover(
 
 def pointed_at(host: Host, inventory: Inventory, paths: Mapping[str, str]) -> Inventory:
     """The inventory of a program that has pointed Numba's search at these files, by their kinds."""
+    if not paths:
+        return inventory
     scanner, trust, pieces, picks = Scanner(host), Trust(host), list(inventory.pieces), {}
     for kind, path in paths.items():
         is_new = not any(files.same_file(piece.path, path) for piece in pieces)

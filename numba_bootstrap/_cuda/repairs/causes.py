@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-
 from ..._core import shadows
 from ..._core.faults import WORKAROUND
 from ..._core.findings import Finding, Level
@@ -45,8 +43,7 @@ def of_compiling(cuda: Cuda, error: Exception) -> Finding | None:
 
 def of_importing(cuda: Cuda, error: Exception) -> Finding | None:
     """For an error that says that the packages do not go together."""
-    # Unlike the host's path, this has the current directory.
-    path = [cuda.host.absolute(entry) for entry in sys.path if isinstance(entry, str)]
+    hidden = next(shadows.in_this_process(cuda.host), None)
     is_moved = faults.OUTGROWN.search(str(error))
-    finding = next(shadows.find(path), None) or (is_moved and outgrown(cuda.target, str(error)))
+    finding = hidden or (is_moved and outgrown(cuda.target, str(error)))
     return with_command(cuda.host, finding) if finding else None
