@@ -7,7 +7,7 @@ from ._runtime.import_lock import Released as _Released
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:
-    from ._core.report import Report
+    from ._report import Report
     from ._runtime.session import Session
 
 __all__ = ["BootstrapError", "Report", "install", "status", "uninstall"]
@@ -63,7 +63,7 @@ def status(probe: bool = False) -> "Report":
 def __getattr__(name: str) -> object:
     if name != "Report":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ._core.report import Report
+    from ._report import Report
 
     return Report
 

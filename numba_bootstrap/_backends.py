@@ -59,7 +59,7 @@ def _prepare_cuda(session: Session, host: Host) -> None:
 
     session.hook.finding["numba.cuda"] = lambda: session.guard(redirect)
     if host.windows:
-        from ._cuda import windows_binding
+        from ._cuda.repairs import windows_binding
 
         windows_binding.prefer(session, host)
 
@@ -71,9 +71,9 @@ def _load_rocm() -> Backend:
 
 
 def _prepare_rocm(session: Session, host: Host) -> None:
-    from ._rocm import variables
+    from ._rocm import startup
 
-    variables.prepare(session, host)
+    startup.prepare(session, host)
 
 
 def _neighbours_repairs() -> dict[str, Repair]:

@@ -3,9 +3,11 @@
 python -m tests.troubleshooting
 """
 
-from numba_bootstrap._core.findings import FixedBy
-from numba_bootstrap._doctor.catalogue import faults
-from numba_bootstrap._doctor.logs.statuses import STATUSES
+import sys
+
+from numba_bootstrap._explain.catalogue import FAULTS, SUBJECTS
+from numba_bootstrap._explain.statuses import STATUSES
+from numba_bootstrap._faults import FixedBy
 
 from .support.cache import REPO
 from .support.tables import markdown
@@ -30,30 +32,21 @@ WORDS = """## Words
   link-time optimisation off, or using the compiler that comes with the driver. It warns once, and
   `numba-bootstrap fix` ends it.
 """
-# A text of each of the faults that public threads report most, in that order.
-COMMON = (
-    "libNVVM cannot be found", "Unsupported .version", "Numba needs NumPy", "access violation",
-    "CUDA driver library cannot be found", "CUDA_ERROR_NO_DEVICE", "No supported GPU compute",
-    "row_stack", "cannot import name 'cuda'", "2 argument types given", "__nvJitLink",
-    "ERROR_OUTDATED_LIBRARY", "CUDA_ERROR_STUB_LIBRARY", "is an unsupported option",
-    "CUDA initialized before forking",
-)  # fmt: skip
-# The other faults, by their codes. Those that no page names are on the last.
+# The faults that public threads report most, in that order.
+COMMON = """library-search ptx-version version-skew/numpy-skew driver-symbols driver-missing
+cuinit-failed/no-device runtime-version numpy-names binding-module min-max nvjitlink-shadowed lto-off
+driver-library libnvvm-unfit cuinit-failed/forked"""
+# The other faults have a page for each file of `_faults`.
 PAGES = {
-    "driver": ("The driver, the GPU and WSL", """cuinit-failed context-refused driver-broken
-        driver-error driver-too-old hardware initialised-early mps no-gpu no-ptx-compiler no-such-device
-        not-licensed nvml-silent refused-value unknown-status unsupported wsl-no-gpu wsl-path"""),
-    "toolkit": ("The CUDA toolkit", """ansi-paths architectures assembler damaged-file invalid-ptx
-        kernel-cache grid-barrier last-resort libdevice-check libdevice-missing libnvvm-missing libnvvm-refused
-        link-memory missing-library no-nvcc nvjitlink-too-new nvrtc-refuses nvvm-refuses partial-toolkit"""),
-    "neighbours": ("NeMo, torch, Numbast and the profiler", """clang-headers foreign-context
-        ncu-old ncu-permission nemo-bf16 nemo-check no-kernel-image numbast torch-build
-        torch-too-new"""),
-    "rocm": ("ROCm and DTK", """kfd-missing kfd-permission llvm-too-old missing-dependency
-        no-rocm-target roc-toolchain rocm-mismatch rocm-missing rocm-wsl rocmlite"""),
-    "program": ("Errors in the program, not in the set-up", ""),
-    "packages": ("Numba's versions, other packages and settings", ""),
-}  # fmt: skip
+    "driver": "The driver, the GPU and WSL",
+    "toolkit": "The CUDA toolkit",
+    "packages": "Numba's versions and other packages",
+    "settings": "Settings, and the import itself",
+    "repairs": "Errors of the CUDA targets that the import repairs",
+    "neighbours": "NeMo, torch, Numbast and the profiler",
+    "rocm": "ROCm and DTK",
+    "program": "Errors in the program, not in the set-up",
+}
 _FIXES = {
     FixedBy.IMPORT: "The import repairs it: it {}.",
     FixedBy.FIX: "Run `numba-bootstrap fix`, or {}.",
@@ -77,8 +70,17 @@ def _entry(fault):
 
 
 def _page_of(fault):
-    named = (name for name, (_, codes) in PAGES.items() if fault.code in codes.split())
-    return "program" if fault.fixed_by == FixedBy.PROGRAM else next(named, "packages")
+    """That of its subject; for a repair's fault, that of the repair's package."""
+    for subject in SUBJECTS:
+        if any(value is fault for value in vars(subject).values()):
+            return subject.__name__.rpartition(".")[2]
+    owners = [
+        name
+        for name, module in sys.modules.items()
+        if name.startswith("numba_bootstrap.")
+        and any(value is fault for value in vars(module).values())
+    ]
+    return next((page for page in ("rocm", "neighbours") if f"._{page}." in owners[0]), "repairs")
 
 
 def _statuses():
@@ -92,14 +94,14 @@ def _statuses():
 
 def pages():
     """The text of each file."""
-    known = faults()
-    common = [next(f for f in known if text in " ".join(f.errors)) for text in COMMON]
-    rare = sorted((f for f in known if f not in common), key=lambda f: (not f.errors, f.code))
-    links = [f"- [{title}](errors/{name}.md)\n" for name, (title, _) in PAGES.items()]
+    known = FAULTS.values()
+    common = [FAULTS[name] for name in COMMON.split()]
+    rare = sorted((f for f in known if f not in common), key=lambda f: (not f.errors, f.id))
+    links = [f"- [{title}](errors/{name}.md)\n" for name, title in PAGES.items()]
     links.append("- [NVIDIA's status codes, by name and number](errors/statuses.md)\n")
     front = [HEAD, "Rarer errors have pages of their own:\n", "".join(links), "## Common errors\n"]
     parts = {"troubleshooting": [*front, *map(_entry, common), WORDS]}
-    for name, (title, _) in PAGES.items():
+    for name, title in PAGES.items():
         top = f"# {title}\n\nThe [common errors](../troubleshooting.md) are not repeated here.\n"
         parts[f"errors/{name}"] = [top, *(_entry(f) for f in rare if _page_of(f) == name)]
     parts["errors/statuses"] = _statuses()

@@ -29,7 +29,7 @@ def add_timeout(parser: ArgumentParser, default: int, what: str) -> None:
 @contextlib.contextmanager
 def saved_text(name: str, most_gib: int, fail: Callable[[str], object]) -> Iterator[Iterator[str]]:
     """The text of a file as its name was typed, or of stdin for "-". `fail` is told why not."""
-    from .._doctor.logs.saved_text import Unreadable, blocks
+    from .._core.saved_text import Unreadable, blocks
 
     try:
         if name == "-":

@@ -8,7 +8,7 @@ import json
 import os
 
 from .._core.files import identity
-from .._core.findings import Level
+from .._faults import Level
 from . import AddParser, as_meant, saved_text
 from .terminal import say, shown
 
@@ -25,7 +25,7 @@ def register(add_parser: AddParser) -> None:
 
 
 def _read(options: argparse.Namespace) -> tuple[dict[str, dict[str, str]], list[str]]:
-    from .._doctor.logs.fleet import Fleet
+    from .._fleet.nodes import Fleet
 
     fleet = Fleet()
     # Windows' shells leave a pattern to the program.
@@ -38,15 +38,15 @@ def _read(options: argparse.Namespace) -> tuple[dict[str, dict[str, str]], list[
 
 def run(options: argparse.Namespace) -> int:
     """The status is 0 only if every node has a report, all are alike, and none has a fault."""
-    from .._core.report import SCHEMA
-    from .._doctor.logs import compare
+    from .._fleet.differences import find_differences, shared_problems
+    from .._report import SCHEMA
 
     nodes, lacking = _read(options)
     if not nodes:
         options.error(f"no whole output of `numba-bootstrap doctor --json` is in {_names(lacking)}")
     if len(nodes) + len(lacking) < 2:
         options.error("it takes the reports of two nodes or more")
-    differences, shared = compare.differences(nodes), compare.shared_problems(nodes)
+    differences, shared = find_differences(nodes), shared_problems(nodes)
     apart = {node for d in differences for _, group in d.groups[1:] for node in group}
     odd = [node for node in nodes if node in apart]
     is_ok = not (differences or lacking or any(name.startswith(Level.FAULT) for name in shared))

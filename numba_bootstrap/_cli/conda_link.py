@@ -6,10 +6,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from .._core.findings import Level
 from .._core.host import Host
-from .._core.report import LIBRARY
 from .._doctor import status
+from .._faults import Level
+from .._report import LIBRARY
 from .._runtime import session
 from .._runtime.backend import DriverProbe
 from . import autoload

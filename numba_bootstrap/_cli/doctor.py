@@ -26,8 +26,8 @@ def register(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Examine, and print."""
-    from .._core.faults import WORKAROUND
     from .._doctor import examine
+    from .._faults.toolkit import WORKAROUND
     from . import render
 
     machine.declare(options)

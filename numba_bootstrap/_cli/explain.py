@@ -7,12 +7,12 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from .._core.findings import FixedBy, Level
+from .._faults import FixedBy, Level
 from . import AddParser, saved_text
 from .terminal import mark, say, shown
 
 if TYPE_CHECKING:
-    from .._doctor.logs.explain import Case
+    from .._explain.cases import Case
 
 _ADVICE = {
     FixedBy.IMPORT: "`import numba_bootstrap` repairs this: it {}.",
@@ -33,14 +33,14 @@ def register(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """The status is 0 if a fault of the set-up is explained, and else 1."""
-    from .._core.report import SCHEMA
-    from .._doctor.logs.explain import MOST_GIB, cases
+    from .._explain.cases import MOST_GIB, find_cases
+    from .._report import SCHEMA
 
     if options.file == "-" and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         print(f"Paste the error, and end with {end}.", file=sys.stderr)
     with saved_text(options.file, MOST_GIB, options.error) as blocks:
-        found = cases(blocks)
+        found = find_cases(blocks)
     is_explained = any(case.is_setup for case in found)
     if options.json:
         faults = [{**case.to_dict(), "fix": _advice(case)} for case in found]

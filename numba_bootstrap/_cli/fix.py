@@ -10,9 +10,9 @@ import sys
 import time
 from typing import Iterator
 
-from .._core.faults import WORKAROUND
-from .._core.findings import Level, merged
 from .._core.host import Host
+from .._faults import Level, merged
+from .._faults.toolkit import WORKAROUND
 from . import AddParser, add_timeout, machine
 from .terminal import mark, say
 
@@ -31,10 +31,10 @@ def register(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Install until nothing is left that an install can fix: one fault may hide another."""
-    from .._core import installers
-    from .._core.report import ASSUMED
     from .._doctor.examine import examine
-    from .._doctor.versions import MANAGED_PYTHON
+    from .._faults.packages import MANAGED_PYTHON
+    from .._install import installers
+    from .._report import ASSUMED
 
     machine.declare(options)
     host = Host.current()

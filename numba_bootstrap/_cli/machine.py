@@ -70,7 +70,7 @@ def _flags(options: argparse.Namespace) -> list[str]:
 def with_flags(options: argparse.Namespace, text: str) -> str:
     """The text, in which each of our commands is for the declared machine too."""
     from .._core.host import Host
-    from .._core.installers import typed
+    from .._install.installers import typed
 
     def repeat(match: re.Match[str]) -> str:
         return "numba-bootstrap " + typed(Host.current(), [match[1], *_flags(options)])

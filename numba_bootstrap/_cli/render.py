@@ -6,9 +6,9 @@ import re
 from typing import Sequence
 
 from .._core import VERSION
-from .._core.findings import Finding, Level
 from .._core.host import Host
-from .._core.report import LIBRARY, PASSED_OVER, Report
+from .._faults import Finding, Level
+from .._report import LIBRARY, PASSED_OVER, Report
 from .home import masked
 from .terminal import mark
 

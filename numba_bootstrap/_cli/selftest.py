@@ -9,9 +9,9 @@ import re
 import textwrap
 from typing import Any
 
-from .._core.findings import Level
 from .._core.host import Host, clean
-from .._core.report import SCHEMA
+from .._faults import Level
+from .._report import SCHEMA
 from ..selftest._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SKIPPED
 from . import AddParser, add_timeout, machine, seconds
 from .terminal import mark, progress, say

@@ -8,8 +8,8 @@ import shutil
 import sys
 from typing import TextIO
 
-from .._core.findings import Level
-from .._core.report import MARKS, printable
+from .._faults import Level
+from .._report import MARKS, printable
 
 _COLOURS = {Level.OK: 32, Level.NOTE: 36, Level.WARNING: 33, Level.FAULT: 31}
 _MARKED = re.compile("(\033\\[3[0-9]m(?=.\033\\[0m)|(?<=\033\\[3[0-9]m.)\033\\[0m)")

@@ -1,5 +1,7 @@
 """NVIDIA's GPUs. This file is on the import path: it only looks for signs of them."""
 
+from __future__ import annotations
+
 import os
 import sys
 
@@ -29,3 +31,19 @@ def is_redirected(host: Host) -> bool:
         return True
     files = (os.path.join(folder, f"{REDIRECTOR}.pth") for folder in host.sites)
     return host.runs_pth_files and any(map(os.path.isfile, files))
+
+
+def switches(host: Host) -> dict[str, bool]:
+    """For each variable that keeps Numba off the GPU, whether it is on."""
+    return {
+        name: _is_on(host.environ.get(name, ""))
+        for name in ("NUMBA_DISABLE_CUDA", "NUMBA_ENABLE_CUDASIM")
+    }
+
+
+def _is_on(value: str) -> bool:
+    """Numba reads a number. Anything else, even "true", leaves the switch off."""
+    try:
+        return bool(int(value))
+    except ValueError:
+        return False

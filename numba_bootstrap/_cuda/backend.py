@@ -9,16 +9,16 @@ import time
 from typing import TYPE_CHECKING, Any, Callable, Iterator, Sequence
 
 from .._core import log
-from .._core.faults import needed_repair, switches
-from .._core.findings import Finding
 from .._core.host import Host
+from .._faults import Finding
+from .._faults.settings import needed_repair
 from .._runtime.attachment import Attachment
 from .._runtime.session import Session
-from . import has_device
-from .attachment import Cuda, Decision, decide, gather
+from . import has_device, switches
 from .discovery import driver, gpus, inventory, traits
 from .discovery.target import Target
 from .discovery.toolkit import Scanner
+from .loaded_target import Cuda, Decision, decide, gather
 from .repairs import (
     architectures,
     driver_library,
@@ -34,7 +34,7 @@ from .repairs import (
 from .targets import numba_cuda
 
 if TYPE_CHECKING:
-    from .._core.report import Description
+    from .._report import Description
     from .._runtime.backend import Check, DriverProbe, Exports
     from .._runtime.repair import Repair
 
@@ -104,8 +104,7 @@ def _for_gpu(is_older: bool, windows: bool) -> list[Repair]:
 
 def all_repairs() -> list[Repair]:
     """For any target, on any system."""
-    from . import windows_binding
-    from .repairs import redirector
+    from .repairs import redirector, windows_binding
 
     found = [redirector.REPAIR, windows_binding.IN_CHILDREN]
     for is_older in (False, True):
@@ -131,7 +130,7 @@ def attach(to: Attachment, module: Any) -> Cuda:
         to.session.incompatible.update(dict.fromkeys((r.code for r in all_repairs()), why))
         return cuda
     if not cuda.target.recognised and getattr(sys, "frozen", False):
-        from .plan.faults import FROZEN
+        from .._faults.packages import FROZEN
 
         to.session.record([FROZEN.seen()])
     real = not getattr(cuda.config, "ENABLE_CUDASIM", switches(to.host)["NUMBA_ENABLE_CUDASIM"])
@@ -185,7 +184,7 @@ def _decision(
 
 def describe(session: Session | None, host: Host, probed: DriverProbe | None) -> Description:
     """What is installed and chosen."""
-    from . import description
+    from .commands import description
 
     decision, file = _decision(session, host, probed)
     others = []
@@ -206,9 +205,9 @@ def describe(session: Session | None, host: Host, probed: DriverProbe | None) ->
 
 def exports(session: Session | None, host: Host, build: bool) -> Exports:
     """The variables that lead other programs to the same choice."""
-    from . import variables
+    from .commands.exports import to_variables
 
-    return variables.of(*_decision(session, host), build)
+    return to_variables(*_decision(session, host), build)
 
 
 def has_driver(host: Host) -> bool:
@@ -237,6 +236,6 @@ def can_launch(host: Host, probed: DriverProbe) -> bool:
 
 def trial(host: Host, module: str, may_launch: Callable[[], bool]) -> Iterator[str | Finding]:
     """The steps of a small program on this target."""
-    from .trial import steps
+    from .commands.trial_program import steps
 
     return steps(host, module, may_launch)

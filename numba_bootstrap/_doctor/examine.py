@@ -7,17 +7,16 @@ from typing import Any, Iterable, Mapping
 
 from .. import _backends
 from .._core import child, packages
-from .._core.faults import INTERNAL_ERROR, MISSING_DEPENDENCY
-from .._core.findings import Fault, Finding, Level
 from .._core.host import Host
-from .._core.report import Report
+from .._faults import Finding, Level
+from .._faults.packages import NO_PROBE
+from .._faults.rocm import MISSING_DEPENDENCY
+from .._faults.settings import INTERNAL_ERROR
+from .._report import Report
 from .._runtime import session as sessions
 from .._runtime.backend import Context, DriverProbe
-from . import status, trials
+from . import status, trial_runner
 
-NO_PROBE = Fault("no-probe", level=Level.NOTE,
-    cause="This program is frozen or embeds Python, so nothing was tried in a child process.",
-    fix="run `numba-bootstrap doctor` in the environment that it was built from")  # fmt: skip
 SECONDS = 30
 
 
@@ -28,7 +27,7 @@ def examine(seconds: float = SECONDS) -> Report:
         description = status.describe(session, host)
         return status.assemble(session, host, description, [*description.findings, NO_PROBE.seen()])
     backend = _backends.chosen(host).load()
-    with trials.Trials(host, session, backend.targets(host)) as running:
+    with trial_runner.Trials(host, session, backend.targets(host)) as running:
         probed = _probe_driver(seconds) if backend.has_driver(host) else DriverProbe()
         running.go(launch=backend.can_launch(host, probed))
         description = status.describe(session, host, probed)
@@ -43,13 +42,13 @@ def examine(seconds: float = SECONDS) -> Report:
     found = [*description.findings, *_told_by(running.answers, description.findings)]
     if ours and all(trial.launched for trial in ours):
         found = list(map(_overruled, found))
-    damaged = [] if _has_fault(found) else list(trials.damaged(host, failed))
+    damaged = [] if _has_fault(found) else list(trial_runner.damaged(host, failed))
     # With a damaged file, an error says nothing about versions.
     errors = "" if damaged else "\n".join(trial.error for trial in failed)
     context = Context(host, packages.installed(host), description, errors)
     found = [_system(host), *damaged, *found, *(f for c in checks for f in status.run(c, context))]
     if not _has_fault(found):
-        found += map(trials.unexplained, failed)
+        found += map(trial_runner.unexplained, failed)
     return status.assemble(session, host, description, found, running.answers, tried)
 
 

@@ -9,9 +9,9 @@ import warnings
 
 from .. import _backends
 from .._core.child import emit
-from .._core.findings import Finding
 from .._core.host import Host
 from .._core.standard import standard_modules
+from .._faults import Finding
 from .._runtime import session as sessions
 from . import repair_states
 
@@ -50,7 +50,7 @@ def _trial(host: Host, module: str) -> None:
         mattering=repair_states.mattering(session),
         risk=repair_states.risk(session),
         states=repair_states.of(session, host),
-        findings=[finding.to_dict() for finding in found],
+        findings=[finding._replace(install=None)._asdict() for finding in found],
     )
 
 

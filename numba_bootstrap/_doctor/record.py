@@ -15,12 +15,12 @@ import time
 from typing import Any, Mapping
 
 from .._core import atomic, packages
-from .._core.findings import Finding, Level
 from .._core.host import Host
-from .._core.report import Report
 from .._core.standard import standard_modules
+from .._faults import Finding, Level
+from .._report import Report
 from .._runtime.backend import Context
-from .._runtime.variables import MARK
+from .._runtime.environment import MARK
 from .known_variables import KNOWN, WATCHED
 
 _FORMAT = 1

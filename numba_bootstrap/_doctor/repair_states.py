@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import _backends
 from .._core.host import Host
-from .._core.report import RepairState, State
+from .._report import RepairState, State
 from .._runtime.attachment import Attachment
 from .._runtime.repair import Repair
 from .._runtime.session import DISABLE, Session

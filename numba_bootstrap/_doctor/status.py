@@ -7,11 +7,17 @@ from typing import Any, Iterable, Mapping, Sequence
 
 from .. import _backends
 from .._core import packages
-from .._core.faults import INTERNAL_ERROR, REPAIR_OFF, SWITCHED_OFF, UNKNOWN_TARGET, internal_error
-from .._core.findings import Finding, Level
 from .._core.host import Host
-from .._core.report import Description, RepairState, Report, State
-from .._core.trial import Trial
+from .._faults import Finding, Level
+from .._faults.settings import (
+    INTERNAL_ERROR,
+    REPAIR_OFF,
+    SWITCHED_OFF,
+    UNKNOWN_TARGET,
+    internal_error,
+)
+from .._report import Description, RepairState, Report, State
+from .._report.trial import Trial
 from .._runtime.backend import Check, Context, DriverProbe
 from .._runtime.session import Session
 from .._runtime.workers import has_autoload

@@ -6,34 +6,18 @@ import re
 import sys
 from typing import Iterator
 
-from .._core import shadows
 from .._core.files import read_text
-from .._core.findings import Fault, Finding, FixedBy, Install, Level, Results
-from .._core.installers import is_system_managed, with_command
 from .._core.standard import standard_modules
+from .._faults import Finding, Install, Level, Results
+from .._faults.packages import MANAGED_PYTHON, NUMPY_SKEW
+from .._install import shadows
+from .._install.installers import is_system_managed, with_command
+from .._install.requirements import numpy_bound
 from .._runtime.backend import Context
 
 with standard_modules():
     from packaging.requirements import InvalidRequirement, Requirement
 
-
-def _numpy_bound(error: str) -> str:
-    """The requirement that Numba's complaint amounts to."""
-    limit = re.search(r"needs ?NumPy ?([0-9]+)\.([0-9]+) ?or ?less", error)
-    return f"numpy<{limit[1]}.{int(limit[2]) + 1}" if limit else ""
-
-
-NUMPY_SKEW = Fault("version-skew", fixed_by=FixedBy.FIX,
-    tells=lambda line: _numpy_bound(line) and f'pip install "{_numpy_bound(line)}"',
-    cause="NumPy or llvmlite is not of a version that this Numba supports.",
-    fix="install a Numba that supports it",
-    errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvm",
-            "numba 0...requires numpy..., but you have",
-            "initialization of _internal failed without raising an exception"))  # fmt: skip
-MANAGED_PYTHON = Fault("managed-python", level=Level.NOTE,
-    cause="This is the system's Python: pip refuses it with `externally-managed-environment`.",
-    fix="make a virtual environment (`python3 -m venv .venv`), and install into that",
-    errors=("externally-managed-environment",))  # fmt: skip
 
 _TARGETS = ("numba", "numba-cuda", "numba-cuda-mlir")
 # What Numba 0.53 could not know: NumPy 1.24 dropped `np.long`, and setuptools `pkg_resources`.
@@ -59,7 +43,7 @@ def _needs(context: Context, distribution: str) -> Iterator[Requirement]:
     lines = re.findall(rf"(?im)^(?:Requires-Dist: *)?((?:{names})\b[^;\n]*)$", metadata)
     if distribution == "numba":
         # A build can be stricter than its metadata, and then says so.
-        lines += filter(None, [_numpy_bound(context.error)])
+        lines += filter(None, [numpy_bound(context.error)])
         for numba, needs in _UNDECLARED.items():
             lines += needs if _holds(context, Requirement(numba)) else ()
     for line in lines:

@@ -4,16 +4,12 @@ import re
 from typing import Iterator
 
 from .._core.files import read_text
-from .._core.findings import Fault, Finding, Level
 from .._core.versions import dotted, numbers
+from .._faults import Finding, Level
+from .._faults.neighbours import NEMO_CHECK
 from .._runtime.backend import Context
-from .._runtime.variables import MARK
+from .._runtime.environment import MARK
 from .nemo_precision import BINDING
-
-NOT_SUPPORTED = Fault("nemo-check", level=Level.NOTE,
-    cause="NeMo's check of Numba swallows every error, and accepts only some versions of CUDA.",
-    fix="if `numba-bootstrap doctor` finds no fault, STRICT_NUMBA_COMPAT_CHECK=0 ends the check",
-    errors=("Numba cuda test is being skipped", "Numba CUDA is not supported"))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -29,14 +25,14 @@ def check(context: Context) -> Iterator[Finding]:
     wanted = numbers(majors[1]) if majors else ()
     has_list = "(11, 0), (11, 1)" in read_text(seen.folder, "cudadrv/runtime.py")
     if context.error or any(finding.level == Level.FAULT for finding in seen.findings):
-        yield NOT_SUPPORTED.seen(f"{says} of the fault above.", fix="")
+        yield NEMO_CHECK.seen(f"{says} of the fault above.", fix="")
     elif wanted and not set(wanted) & set(seen.runtime[:1]):
         series = " or ".join(map(str, wanted))
         why = f"it wants CUDA {series}, and the runtime is {dotted(seen.runtime)}"
-        yield NOT_SUPPORTED.seen(f"{says} {why}.", fix=harmless)
+        yield NEMO_CHECK.seen(f"{says} {why}.", fix=harmless)
     elif "is_supported_version" in source and has_list and seen.runtime > (11, 7):
         why = "it asks `cuda.is_supported_version()`, whose list ends at CUDA 11"
-        yield NOT_SUPPORTED.seen(f"{says} {why}.", fix=harmless)
+        yield NEMO_CHECK.seen(f"{says} {why}.", fix=harmless)
     if host.environ.get(BINDING) == "1" and MARK + BINDING not in host.environ:
         yield Finding(Level.OK, "nemo", f"{name} keeps fp16 logits")
     else:

@@ -12,11 +12,11 @@ import sys
 from typing import Any
 
 from .._core.files import read_text
-from .._core.findings import Fault, FixedBy
+from .._faults import Fault, FixedBy
 from .._runtime.attachment import Attachment
 from .._runtime.calls import Original
+from .._runtime.environment import MARK
 from .._runtime.repair import Repair
-from .._runtime.variables import MARK
 
 BINDING = "NUMBA_CUDA_USE_NVIDIA_BINDING"  # NeMo reads Numba's variable too
 _UPCAST = "NeMo's losses get bfloat16 logits as float32"

@@ -7,25 +7,13 @@ from typing import Iterator
 
 from .._core import packages
 from .._core.files import expand
-from .._core.findings import Fault, Finding, FixedBy, Install, Level
 from .._core.host import Host
-from .._core.installers import with_command
 from .._core.versions import dotted, numbers
+from .._faults import Finding, Install, Level
+from .._faults.neighbours import NO_CLANG_HEADERS, NO_CRT_HEADERS, NO_CXX_HEADERS
+from .._install.installers import with_command
 from .._runtime.backend import Context
 from . import clang
-
-NO_CLANG_HEADERS = Fault("numbast", level=Level.NOTE,
-    cause="Numbast lacks clang's headers.",
-    fix="install libclang-common-19-dev (Debian, Ubuntu) or clang (conda-forge), 17 or later",
-    errors=("'__clang_cuda_runtime_wrapper.h' file not found",))  # fmt: skip
-NO_CXX_HEADERS = Fault("numbast", level=Level.NOTE,
-    cause="Numbast lacks libstdc++'s headers.",
-    fix="install your distribution's g++",
-    errors=("'cmath' file not found",))  # fmt: skip
-NO_CRT_HEADERS = Fault("numbast", fixed_by=FixedBy.FIX, level=Level.NOTE,
-    cause="Numbast lacks CUDA's crt headers.",
-    fix="install nvidia-cuda-crt, or a whole toolkit",
-    errors=("'crt/...' file not found",))  # fmt: skip
 
 
 def no_crt_headers(host: Host) -> Finding:

@@ -11,8 +11,8 @@ import warnings
 from typing import Any
 
 from .._core.errors import reworded
-from .._core.faults import invalid_setting
-from .._core.findings import Fault, FixedBy
+from .._faults import Fault, FixedBy
+from .._faults.settings import invalid_setting
 from .._runtime.attachment import Attachment
 from .._runtime.calls import Instead, Original
 from .._runtime.repair import Repair

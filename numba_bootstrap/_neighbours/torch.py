@@ -3,19 +3,11 @@
 import os
 from typing import Iterator
 
-from .._core.findings import Fault, Finding, Level
 from .._core.packages import torch_build
 from .._core.versions import dotted, numbers
+from .._faults import Finding, Level
+from .._faults.neighbours import NVJITLINK_SHADOWED, TORCH_TOO_NEW
 from .._runtime.backend import Context
-
-SHADOWED = Fault("nvjitlink-shadowed",
-    cause="An older nvJitLink on LD_LIBRARY_PATH hides torch's, so `import torch` fails.",
-    fix="take that folder off LD_LIBRARY_PATH",
-    errors=("undefined symbol: __nvJitLink",))  # fmt: skip
-TOO_NEW = Fault("torch-too-new", level=Level.NOTE,
-    cause="torch is built for a later series of CUDA than the driver's.",
-    fix="install a torch for the driver's CUDA, or update the driver",
-    errors=("The NVIDIA driver on your system is too old",))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -31,7 +23,7 @@ def check(context: Context) -> Iterator[Finding]:
     yield Finding(Level.OK, "torch", f"torch {context.version('torch')}, built for {kind}")
     accepted = numbers((context.description.driver or {}).get("cuda", ""))
     if () < accepted[:1] < cuda[:1]:
-        yield TOO_NEW.seen(f"This torch cannot use a driver for CUDA {dotted(accepted)}.")
+        yield TORCH_TOO_NEW.seen(f"This torch cannot use a driver for CUDA {dotted(accepted)}.")
 
     installed, path = context.description.installed, host.get_paths("LD_LIBRARY_PATH")
     linkers = [p for p in installed if p.kind == "nvjitlink" and p.version[:1] == cuda[:1]]
@@ -41,4 +33,4 @@ def check(context: Context) -> Iterator[Finding]:
         text = f"{first.name} on LD_LIBRARY_PATH hides torch's {dotted(own.version)}: "
         text += "`import torch` fails with `undefined symbol: __nvJitLink...`."
         fix = f"take {os.path.dirname(first.path)} off LD_LIBRARY_PATH"
-        yield SHADOWED.seen(text, first.path, fix=fix)
+        yield NVJITLINK_SHADOWED.seen(text, first.path, fix=fix)

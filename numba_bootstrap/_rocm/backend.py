@@ -6,37 +6,24 @@ import os
 from importlib import import_module
 from typing import Any, Callable, Iterator, Sequence
 
-from .._core.faults import NO_GPU
-from .._core.findings import Fault, Finding, Level
 from .._core.host import Host
-from .._core.installers import with_command
-from .._core.report import LIBRARY, PASSED_OVER, Description, Library
-from .._core.trial import Step
 from .._core.versions import dotted
+from .._faults import Finding, Level
+from .._faults.driver import NO_GPU
+from .._faults.rocm import KFD_MISSING, KFD_PERMISSION, ROCM_IN_WSL
+from .._install.installers import with_command
+from .._report import LIBRARY, PASSED_OVER, Description, Library
+from .._report.trial import Step
 from .._runtime.attachment import Attachment
 from .._runtime.backend import Check, DriverProbe, Exports
 from .._runtime.repair import Repair
 from .._runtime.session import Session
 from . import DEVICE, HIP, ROC, installed_targets
-from .attachment import Rocm, decide, warnings
 from .checks import hip_versions
 from .discovery import Inventory, Kind
+from .loaded_target import Rocm, decide, warnings
 from .plan import LABELS
 from .targets import hip, roc
-
-KFD_MISSING = Fault("kfd-missing",
-    cause="A GPU is here, but /dev/kfd is not.",
-    fix="load the GPU's kernel driver; give a container /dev/kfd and /dev/dri",
-    errors=("HSA_STATUS_ERROR_OUT_OF_RESOURCES",))  # fmt: skip
-KFD_PERMISSION = Fault("kfd-permission",
-    cause="You may not read and write /dev/kfd.",
-    fix="sudo usermod -aG render,video $USER, and log in again",
-    errors=("Unable to open /dev/kfd read-write",))  # fmt: skip
-IN_WSL = Fault("rocm-wsl", level=Level.NOTE,
-    cause="In WSL, ROCm reaches the GPU through /dev/dxg. `rocminfo` tells whether it finds one.",
-    fix="if it does not, install ROCm as AMD's guide for WSL says; with librocdxg and a ROCm "
-    "before 7.13, set HSA_ENABLE_DXG_DETECTION=1",
-    errors=("hsa_init Failed, possibly no supported GPU devices",))  # fmt: skip
 
 _TARGETS = {ROC: roc, HIP: hip}
 _LOST = "comes later in order"
@@ -94,7 +81,7 @@ def describe(session: Session | None, host: Host, probed: DriverProbe | None) ->
 
 def _device(host: Host, found: Inventory) -> Iterator[Finding]:
     if found.device and not host.has(DEVICE):
-        yield IN_WSL.seen()
+        yield ROCM_IN_WSL.seen()
     elif found.device:
         if not os.access(host.system(DEVICE), os.R_OK | os.W_OK):
             yield KFD_PERMISSION.seen()

@@ -6,23 +6,12 @@ import os
 from typing import Iterator, Mapping
 
 from .._core import ranking
-from .._core.findings import Fault, Finding, FixedBy, Install, Level
 from .._core.value import NamedTuple
 from .._core.versions import dotted
+from .._faults import Finding, Install, Level
+from .._faults.rocm import LLVM_TOO_OLD, NO_TARGET, PART_MISSING
 from . import HIP, ROC, ROOT_SETTINGS
 from .discovery import VARIABLES, Inventory, Kind, Part, Root
-
-NO_TARGET = Fault("no-rocm-target", fixed_by=FixedBy.FIX,
-    cause="This Numba has neither numba.roc nor numba.hip.",
-    fix="install numba==0.53.1, the last with numba.roc, on Python 3.8 or 3.9",
-    errors=("This Numba has neither numba.roc nor numba.hip",))  # fmt: skip
-PART_MISSING = Fault("rocm-missing",
-    cause="A part of ROCm is not installed.",
-    fix="install ROCm or DTK, or set ROCM_PATH to where it is",
-    errors=("HSA driver library cannot be found",))  # fmt: skip
-LLVM_TOO_OLD = Fault("llvm-too-old",
-    cause="LLVM is older than the device bitcode.",
-    fix="install the bitcode's LLVM and lld")  # fmt: skip
 
 LABELS = {
     Kind.HSA: "HSA runtime",

@@ -238,7 +238,7 @@ class Attachment:
 
     def _report(self, repair: Repair) -> None:
         """A repair that is needed is off. That warns, unless the user has switched it off."""
-        from .._core.faults import needed_repair
+        from .._faults.settings import needed_repair
 
         finding = needed_repair(repair.code, self._off[repair])
         if self.session.strict and self._off[repair]:

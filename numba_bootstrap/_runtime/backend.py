@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple, Protocol, Sequence
 
-from .._core.findings import Finding
 from .._core.host import Host
 from .._core.packages import Package
-from .._core.report import Description
+from .._faults import Finding
+from .._report import Description
 from .attachment import Attachment
 from .repair import Repair
 from .session import Session

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
-    from .._core.findings import Fault
+    from .._faults import Fault
 
     Function = TypeVar("Function", bound=Callable[..., Any])
     # Is handed the attachment. None means that the answer cannot be known.

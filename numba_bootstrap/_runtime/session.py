@@ -12,16 +12,16 @@ from .._core import log
 from .._core.errors import BootstrapError
 from .._core.host import NO, YES, Host, boolean, clean
 from .._core.locks import TimedLock
+from .environment import Variables
 from .hook import ImportHook
 from .patches import Patches
-from .variables import Variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, TypeVar
 
-    from .._core.findings import Finding
+    from .._faults import Finding
 
     T = TypeVar("T")
 
@@ -63,7 +63,7 @@ class Session:
         except BootstrapError:
             raise
         except Exception as error:
-            from .._core.faults import internal_error
+            from .._faults.settings import internal_error
 
             self.record([internal_error(error)])
             return None
@@ -75,7 +75,7 @@ class Session:
 
     def record(self, findings: Iterable[Finding]) -> None:
         """Keep findings for `status()`, and warn of each once, when a target has loaded."""
-        from .._core.findings import Level
+        from .._faults import Level
 
         for finding in findings:
             self.findings.setdefault(finding.text, finding)
@@ -92,7 +92,7 @@ class Session:
 
     def check_settings(self, host: Host) -> None:
         """Record those of our own settings that have no meaning."""
-        from .._core.faults import invalid_setting, unknown_repairs
+        from .._faults.settings import invalid_setting, unknown_repairs
 
         known = list(self.known_codes()) if self.disabled else []
         unknown = sorted(self.disabled.difference(known))

@@ -7,8 +7,8 @@ import os
 from typing import Any
 
 from .._core.files import expand
-from .._cuda import libraries
 from .._cuda.discovery.kinds import Kind
+from .._cuda.link import libraries
 from ._driver import handle, pointer
 from ._environment import decision
 from ._kernels import Array, Launch

@@ -10,8 +10,8 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from .._cuda import nvjitlink
 from .._cuda.discovery.kinds import Kind
+from .._cuda.link import nvjitlink
 from .._cuda.repairs import ptx_version
 from ._compile import tensor_ptx
 from ._environment import capability, decision

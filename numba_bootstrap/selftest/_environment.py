@@ -6,12 +6,12 @@ import functools
 from typing import Any
 
 from .. import _cuda
-from .._core.findings import Level
 from .._core.host import Host
 from .._core.versions import Version, dotted
-from .._cuda.attachment import Cuda, Decision
-from .._cuda.plan.driver_faults import NO_DEVICE
+from .._cuda.loaded_target import Cuda, Decision
 from .._doctor import status
+from .._faults import Level
+from .._faults.driver import NO_DEVICE
 from .._runtime import session
 from ._stages import FAILED, PASSED, Skip
 

@@ -13,8 +13,9 @@ from typing import Any, Sequence
 from .._core import child
 from .._core.host import Host
 from .._core.versions import dotted
-from .._cuda.checks.profiler import NO_COUNTERS, no_counters, too_old
+from .._cuda.checks.profiler import no_counters, too_old
 from .._cuda.discovery import profilers
+from .._faults.neighbours import NO_COUNTERS
 from ._stages import FAILED, GPU, PASSED
 
 # Our name for a counter, ncu's, and the factor from its base unit to ours.

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from numba_bootstrap._doctor.logs import explain, statuses
+from numba_bootstrap._explain import statuses
+from numba_bootstrap._explain.cases import find_cases
 
 from ..census import setups
 from ..support import cache, installs, raises
@@ -38,7 +39,7 @@ def test_every_status_is_known_by_its_name_and_by_its_number(library):
     assert len(declared) >= 10
     for status, number in declared.items():
         for text in (f"Error: {library}{status} at line 7", by_number.format(number)):
-            (case,) = explain.cases([text])
+            (case,) = find_cases([text])
             assert case.fault is statuses.STATUSES[library, number][1], text
             assert statuses.STATUSES[library, number][0] == status
 
@@ -48,7 +49,7 @@ def unexplained(release):
     site = setups.layer(release, setups.OLDER_PYTHON if is_old else setups.PYTHON)
     errors = set(raises.while_setting_up(site))
     assert len(errors) > 10
-    return {error for error in errors if not explain.cases([error])}
+    return {error for error in errors if not find_cases([error])}
 
 
 @pytest.mark.parametrize("release", SOME)

@@ -6,8 +6,7 @@ import os
 import pytest
 
 from numba_bootstrap._core.host import Host
-from numba_bootstrap._cuda import releases
-from numba_bootstrap._cuda.discovery import toolkit
+from numba_bootstrap._cuda.discovery import releases, toolkit
 
 from ..support import cache, installs
 from ..support.machine import IMPORT

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from numba_bootstrap._core import installers
 from numba_bootstrap._core.host import Host
+from numba_bootstrap._install import installers
 
 from ..gpu import windows as set_ups
 from ..matrix import WINDOWS_CONDA_13

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from numba_bootstrap._cli.shells import SHELLS
-from numba_bootstrap._core import installers
-from numba_bootstrap._core.findings import Install
 from numba_bootstrap._core.host import Host
+from numba_bootstrap._faults import Install
+from numba_bootstrap._install import installers
 
 AWKWARD = ["a b", "it's", '"quoted"', "$HOME `id` \\x !", "numpy<2.3,>=1.24", "ü中"]
 WANTED = Install(("wheel==1.*",), ("package",))

@@ -8,11 +8,12 @@ import tracemalloc
 
 import pytest
 
+from numba_bootstrap._core import saved_text
 from numba_bootstrap._core.host import Host
-from numba_bootstrap._core.job import of
-from numba_bootstrap._core.report import Description, Report
-from numba_bootstrap._doctor.logs import saved_text, streams
-from numba_bootstrap._doctor.logs.fleet import Fleet
+from numba_bootstrap._fleet import streams
+from numba_bootstrap._fleet.nodes import Fleet
+from numba_bootstrap._report import Description, Report
+from numba_bootstrap._report.job import of
 
 from ..support.cache import REPO
 from .saved import FORMS

@@ -12,11 +12,11 @@ import pytest
 from numba_bootstrap._core import binaries, listings
 from numba_bootstrap._core.value import NamedTuple
 from numba_bootstrap._cuda import backend
-from numba_bootstrap._cuda.attachment import Cuda
 from numba_bootstrap._cuda.discovery import inventory, traits
 from numba_bootstrap._cuda.discovery.gpus import Driver
 from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._cuda.discovery.toolkit import Scanner
+from numba_bootstrap._cuda.loaded_target import Cuda
 from numba_bootstrap._runtime.attachment import Attachment
 from numba_bootstrap._runtime.session import Session
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from numba_bootstrap._core import installers, requirements
-from numba_bootstrap._core.findings import Install
 from numba_bootstrap._cuda.discovery import declared
 from numba_bootstrap._cuda.discovery.gpus import DECLARED, Driver
 from numba_bootstrap._cuda.discovery.target import Target
-from numba_bootstrap._rocm import attachment as rocm
+from numba_bootstrap._faults import Install
+from numba_bootstrap._install import installers, requirements
+from numba_bootstrap._rocm import loaded_target as rocm
 
 from .trees import decide, host, toolkit, write
 

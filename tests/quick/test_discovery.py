@@ -13,7 +13,7 @@ from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._cuda.plan.choice import choose
 from numba_bootstrap._cuda.plan.facts import BARRIER
 from numba_bootstrap._cuda.plan.verdict import judge
-from numba_bootstrap._rocm import attachment as rocm
+from numba_bootstrap._rocm import loaded_target as rocm
 
 from .trees import DAMAGE, decide, host, toolkit, write
 

@@ -8,8 +8,9 @@ import tracemalloc
 
 import pytest
 
-from numba_bootstrap._doctor import catalogue
-from numba_bootstrap._doctor.logs import explain, saved_text
+from numba_bootstrap._core import saved_text
+from numba_bootstrap._explain.cases import find_cases
+from numba_bootstrap._explain.catalogue import FAULTS
 
 from ..support.cache import REPO
 from . import logs
@@ -72,11 +73,11 @@ def test_one_error_has_one_cause(text, expected, cli):
 
 def test_every_declared_text_is_found():
     frames = ("numba/cuda/cudadrv/driver.py f", "numba/core/typing/templates.py f")
-    for fault in catalogue.faults():
+    for fault in FAULTS.values():
         for error in fault.errors:
             text = error.replace("...", "7")
             # Some texts count only below Numba's frames, and some only below none.
-            found = [*explain.cases([logs.traceback(text, *frames)]), *explain.cases([text])]
+            found = [*find_cases([logs.traceback(text, *frames)]), *find_cases([text])]
             assert fault.code in [case.fault.code for case in found], error
 
 
@@ -108,7 +109,7 @@ def test_a_long_log_takes_no_more_memory_and_loses_no_error_between_blocks(fille
         file = io.BufferedReader(io.BytesIO(data))
         tracemalloc.start()
         try:
-            assert len(explain.cases(saved_text.blocks(file, 1))) == 1
+            assert len(find_cases(saved_text.blocks(file, 1))) == 1
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -12,7 +12,7 @@ from numba_bootstrap._cuda.discovery import driver
 from numba_bootstrap._cuda.discovery.gpus import Driver, Gpu
 from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._cuda.plan.choice import depends_on_gpu
-from numba_bootstrap._rocm import attachment as rocm
+from numba_bootstrap._rocm import loaded_target as rocm
 
 from .trees import DAMAGE, decide, host, toolkit, write
 

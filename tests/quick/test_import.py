@@ -81,7 +81,7 @@ def test_ctrl_c_in_our_import_loses_nothing(line, python, packages):
 import sys
 stops = [KeyboardInterrupt]
 def interrupt(event, args):
-    if event == "exec" and "_rocm/variables" in str(args[0]) and stops: raise stops.pop()
+    if event == "exec" and "_rocm/startup" in str(args[0]) and stops: raise stops.pop()
 sys.addaudithook(interrupt)
 for step in ({line!r}, "import ast_canopy"):
     try: exec(step)

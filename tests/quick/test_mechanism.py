@@ -18,7 +18,7 @@ import pytest
 
 from numba_bootstrap import BootstrapError
 from numba_bootstrap._core.errors import reworded
-from numba_bootstrap._core.findings import Fault
+from numba_bootstrap._faults import Fault
 from numba_bootstrap._runtime.attachment import wake_at
 from numba_bootstrap._runtime.calls import Instead
 from numba_bootstrap._runtime.patches import Patches

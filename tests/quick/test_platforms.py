@@ -5,14 +5,14 @@ import re
 import pytest
 
 from numba_bootstrap import _backends
-from numba_bootstrap._core import installers
-from numba_bootstrap._core.findings import Install
-from numba_bootstrap._cuda import description
+from numba_bootstrap._cuda.commands import description
 from numba_bootstrap._cuda.discovery import declared, gpus
 from numba_bootstrap._cuda.discovery.driver import DriverFile
 from numba_bootstrap._cuda.discovery.gpus import DECLARED
 from numba_bootstrap._cuda.discovery.target import Target
-from numba_bootstrap._cuda.plan import driver_faults
+from numba_bootstrap._cuda.plan import driver_advice
+from numba_bootstrap._faults import Install
+from numba_bootstrap._install import installers
 from numba_bootstrap._rocm import backend as rocm
 
 from .trees import decide, host, write
@@ -30,12 +30,12 @@ def on_kernel(root, release, *files, **facts):
 def all_advice(machine):
     """What is said for a missing driver, for too old a one, and for every result of cuInit."""
     facts = gpus.machine(machine)
-    findings = [driver_faults.failed_init(facts, result) for result in range(1, 1000)]
+    findings = [driver_advice.failed_init(facts, result) for result in range(1, 1000)]
     findings += [
-        driver_faults.missing_driver(facts, DriverFile()),
-        driver_faults.none_listed(facts),
+        driver_advice.missing_driver(facts, DriverFile()),
+        driver_advice.none_listed(facts),
     ]
-    return "\n".join([*map(str, findings), driver_faults.update_driver(facts, "CUDA 13")])
+    return "\n".join([*map(str, findings), driver_advice.update_driver(facts, "CUDA 13")])
 
 
 def test_windows_is_given_no_advice_for_linux(tmp_path):
@@ -64,7 +64,7 @@ def test_only_wsl_1_is_called_wsl_1(release, is_declared, is_fault, tmp_path):
 
 
 def test_a_container_of_docker_desktop_is_told_to_ask_for_the_gpu(tmp_path):
-    finding = driver_faults.missing_driver(gpus.machine(on_kernel(tmp_path, WSL_2)), DriverFile())
+    finding = driver_advice.missing_driver(gpus.machine(on_kernel(tmp_path, WSL_2)), DriverFile())
     assert finding.level == "note" and "--gpus all" in finding.fix
 
 

@@ -14,8 +14,8 @@ import pytest
 
 import numba_bootstrap
 from numba_bootstrap import _backends
-from numba_bootstrap._core.report import ASSUMED, LIBRARY, PASSED_OVER
-from numba_bootstrap._doctor import catalogue
+from numba_bootstrap._explain.catalogue import FAULTS
+from numba_bootstrap._report import ASSUMED, LIBRARY, PASSED_OVER
 
 from ..support.cache import REPO
 from .trees import toolkit, write
@@ -140,7 +140,7 @@ def codes_in(source):
 
 
 def test_each_released_code_is_still_given():
-    codes = {fault.code for fault in catalogue.faults()} | {ASSUMED, LIBRARY, PASSED_OVER}
+    codes = {fault.code for fault in FAULTS.values()} | {ASSUMED, LIBRARY, PASSED_OVER}
     for file in REPO.glob("numba_bootstrap/**/*.py"):
         codes |= codes_in(file.read_text("utf-8"))
     assert set(CODES.split()) - codes == {"toolkit"}  # ROCm's, which the next test sees

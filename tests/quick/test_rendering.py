@@ -4,9 +4,9 @@ import pytest
 
 from numba_bootstrap._cli import render
 from numba_bootstrap._cli.selftest import _print_tables
-from numba_bootstrap._core.findings import Finding, Install
 from numba_bootstrap._core.host import Host
-from numba_bootstrap._core.report import Description, Library, Report
+from numba_bootstrap._faults import Finding, Install
+from numba_bootstrap._report import Description, Library, Report
 
 LIBRARIES = {
     kind: Library(kind, f"{kind} 12.4", f"/{kind}", (12, 4), "pip")

@@ -7,9 +7,9 @@ import types
 
 import pytest
 
+from numba_bootstrap._runtime.environment import OURS, Variables
 from numba_bootstrap._runtime.hook import ImportHook
 from numba_bootstrap._runtime.patches import Patches
-from numba_bootstrap._runtime.variables import OURS, Variables
 
 
 @pytest.fixture

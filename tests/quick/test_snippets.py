@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from numba_bootstrap._core.trial import IMPORT_LINE
+from numba_bootstrap._report.trial import IMPORT_LINE
 
 from ..support.cache import REPO
 from ..support.machine import execute

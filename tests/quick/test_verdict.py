@@ -18,10 +18,14 @@ import packaging
 import pytest
 
 from numba_bootstrap._cli import render
-from numba_bootstrap._core import faults, installers
-from numba_bootstrap._core.findings import Finding, Install
-from numba_bootstrap._core.report import Description, Report
-from numba_bootstrap._doctor import catalogue
+from numba_bootstrap._cuda import switches
+from numba_bootstrap._explain.catalogue import FAULTS
+from numba_bootstrap._faults import Finding, Install
+from numba_bootstrap._faults.driver import NO_GPU
+from numba_bootstrap._faults.settings import REPAIR_OFF, SWITCHED_OFF, too_late
+from numba_bootstrap._faults.toolkit import WORKAROUND
+from numba_bootstrap._install import installers
+from numba_bootstrap._report import Description, Report
 from numba_bootstrap._runtime.session import Session
 
 from ..support.cache import REPO
@@ -40,15 +44,15 @@ def report(*findings):
     [
         ([SOUND], True, True, "Kernels can be expected to launch on the T4."),
         (
-            [faults.WORKAROUND.seen()],
+            [WORKAROUND.seen()],
             True,
             True,
             "Kernels can be expected to launch on the T4, by an unsupported workaround.",
         ),
         ([SOUND, NO_NVVM], False, False, "No libNVVM."),
-        ([NO_NVVM, faults.NO_GPU.seen()], False, False, "No GPU is here."),
-        ([faults.NO_GPU.seen()], True, False, "No GPU is here."),
-        ([faults.SWITCHED_OFF.seen()], True, False, "A variable keeps Numba off the GPU."),
+        ([NO_NVVM, NO_GPU.seen()], False, False, "No GPU is here."),
+        ([NO_GPU.seen()], True, False, "No GPU is here."),
+        ([SWITCHED_OFF.seen()], True, False, "A variable keeps Numba off the GPU."),
     ],
 )
 def test_the_verdict(findings, ok, usable, reason):
@@ -58,7 +62,7 @@ def test_the_verdict(findings, ok, usable, reason):
 
 
 def test_every_rendering_leads_with_the_verdict_and_the_problems():
-    made = report(SOUND, faults.WORKAROUND.seen(), NO_NVVM)
+    made = report(SOUND, WORKAROUND.seen(), NO_NVVM)
     for text in (
         str(made),
         made._repr_html_(),
@@ -106,10 +110,7 @@ def test_what_is_installed_already_is_reinstalled_and_a_notebook_is_told_to_rest
     )
     assert fix("nvidia-nvvm==13.1.*") == 'python -m pip install "nvidia-nvvm==13.1.*"'
     monkeypatch.setitem(sys.modules, "ipykernel", object())
-    assert (
-        "restart the kernel" in fix("nvidia-nvvm")
-        and "restart the kernel" in faults.too_late("It").fix
-    )
+    assert "restart the kernel" in fix("nvidia-nvvm") and "restart the kernel" in too_late("It").fix
 
 
 def test_a_time_out_is_not_blamed_on_numba(python):
@@ -271,13 +272,13 @@ def test_a_switch_is_read_as_numba_reads_it(name, value, tmp_path, monkeypatch):
         numbas = bool(getattr(config, name))
     config.reload_config()
     machine = host(tmp_path, environ={f"NUMBA_{name}": value})
-    assert faults.switches(machine)[f"NUMBA_{name}"] == numbas
+    assert switches(machine)[f"NUMBA_{name}"] == numbas
 
 
 def test_every_warning_says_whether_results_can_be_trusted():
-    warned = [fault.seen() for fault in catalogue.faults() if fault.level == "warning"]
+    warned = [fault.seen() for fault in FAULTS.values() if fault.level == "warning"]
     assert len(warned) > 8 and all("result" in finding.text for finding in warned)
-    assert "result" not in faults.REPAIR_OFF.seen(level="note").text
+    assert "result" not in REPAIR_OFF.seen(level="note").text
 
 
 def test_a_machine_that_runs_kernels_is_given_tips_and_no_fix():

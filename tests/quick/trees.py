@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 from numba_bootstrap._core.host import Host
-from numba_bootstrap._cuda import attachment
+from numba_bootstrap._cuda import loaded_target
 
 MACHINES = {"x86_64": 62, "aarch64": 183}
 
@@ -67,4 +67,4 @@ def toolkit(root, version, machine="x86_64"):
 
 
 def decide(machine, target, answer):
-    return attachment.decide(machine, attachment.gather(machine, target, answer))
+    return loaded_target.decide(machine, loaded_target.gather(machine, target, answer))

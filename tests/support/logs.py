@@ -1,10 +1,10 @@
 """What `explain` says of a log."""
 
-from numba_bootstrap._doctor.logs import explain
+from numba_bootstrap._explain.cases import find_cases
 
 
 def faults_of_the_set_up(log):
-    return [case for case in explain.cases([log]) if case.is_setup]
+    return [case for case in find_cases([log]) if case.is_setup]
 
 
 def misreading(stock, with_import=None):

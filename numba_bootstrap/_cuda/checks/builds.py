@@ -2,21 +2,12 @@
 
 from typing import Iterator
 
-from ..._core.findings import Fault, Finding, Level
 from ..._core.versions import Version, dotted, numbers
+from ..._faults import Finding
+from ..._faults.neighbours import TORCH_BUILD
+from ..._faults.toolkit import NO_NVCC
 from ..._runtime.backend import Context
 from ..discovery.inventory import compilers
-
-NO_NVCC = Fault("no-nvcc", level=Level.NOTE,
-    cause="The wheel nvidia-cuda-nvcc-cu12 has libNVVM and ptxas, but no nvcc. Numba needs none.",
-    fix="for CUDA C++ builds, install NVIDIA's toolkit",
-    errors=("nvcc: command not found", "nvcc: not found"))  # fmt: skip
-TORCH_BUILD = Fault("torch-build", level=Level.NOTE,
-    cause="nvcc and torch differ in major version, ninja is missing, or TORCH_CUDA_ARCH_LIST "
-    "is wrong.",
-    fix="set the variables that `numba-bootstrap env --build` prints",
-    errors=("The detected CUDA version ... mismatches",
-            "Ninja is required to load C++ extensions"))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:

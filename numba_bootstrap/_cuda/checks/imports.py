@@ -2,16 +2,12 @@
 
 from typing import Iterator
 
-from ..._core.findings import Fault, Finding, FixedBy, Install
-from ..._core.installers import with_command
 from ..._core.versions import dotted, numbers
+from ..._faults import Finding, Install
+from ..._faults.packages import CORE_SKEW
+from ..._install.installers import with_command
 from ..._runtime.backend import Context
 from ..plan.verdict import outgrown
-
-CORE_SKEW = Fault("version-skew", fixed_by=FixedBy.FIX,
-    cause="cuda-core needs newer bindings than are installed. `pip check` does not see this.",
-    fix="install newer cuda-bindings, unless torch holds them",
-    errors=("cuda.core ... requires cuda-bindings >= ",))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:

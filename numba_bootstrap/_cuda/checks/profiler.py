@@ -7,33 +7,20 @@ import re
 from typing import Iterator
 
 from ..._core.files import read_text
-from ..._core.findings import Fault, Finding, Level
 from ..._core.host import Host
 from ..._core.versions import dotted
+from ..._faults import Finding
+from ..._faults.neighbours import COUNTERS_ON_LINUX, COUNTERS_ON_WINDOWS, NO_COUNTERS, OLD_NCU
 from ..._runtime.backend import Context
 from ..discovery import profilers
 
 _FIRST_FOR_WSL = (2023,)
 _FALLBACK = "profile with nsys, which needs no counters"
-_ON_WINDOWS = (
-    "in Windows' NVIDIA Control Panel, under Developer, allow all users the GPU's "
-    "performance counters; WSL also needs Windows build 19044 or later"
-)
-_ON_LINUX = "profile as root, or load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0"
-
-OLD_NCU = Fault("ncu-old", level=Level.NOTE,
-    cause="An old ncu is first on PATH, or is too old to profile in WSL.",
-    fix="install a current Nsight Compute",
-    errors=("No kernels were profiled",))  # fmt: skip
-NO_COUNTERS = Fault("ncu-permission", level=Level.NOTE,
-    cause="ncu gives ERR_NVGPUCTRPERM unless you may read the GPU's performance counters.",
-    fix=f"{_ON_LINUX}; {_ON_WINDOWS}",
-    errors=("ERR_NVGPUCTRPERM",))  # fmt: skip
 
 
 def no_counters(host: Host) -> Finding:
     """The finding, with this system's fix."""
-    fix = _ON_WINDOWS if host.wsl or host.windows else _ON_LINUX
+    fix = COUNTERS_ON_WINDOWS if host.wsl or host.windows else COUNTERS_ON_LINUX
     return NO_COUNTERS.seen(fix=fix, alternative=_FALLBACK)
 
 

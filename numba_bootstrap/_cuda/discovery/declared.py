@@ -8,7 +8,7 @@ from typing import Sequence
 
 from ..._core.host import clean
 from ..._core.versions import numbers
-from .. import releases
+from . import releases
 from .gpus import Driver, Gpu
 
 

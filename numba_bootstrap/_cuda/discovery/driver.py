@@ -8,12 +8,12 @@ from typing import Iterator
 
 from ..._core import binaries, files, loader, log
 from ..._core.binaries import Defect
-from ..._core.faults import invalid_setting
-from ..._core.findings import Finding
 from ..._core.host import Host
 from ..._core.trust import Trust
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, numbers
+from ..._faults import Finding
+from ..._faults.settings import invalid_setting
 from . import layouts
 
 SETTING = "NUMBA_CUDA_DRIVER"

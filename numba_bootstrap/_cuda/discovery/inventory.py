@@ -7,16 +7,16 @@ from typing import Mapping
 
 from ..._core import binaries, files, loader, packages
 from ..._core.binaries import Defect
-from ..._core.faults import invalid_setting
-from ..._core.findings import Finding
 from ..._core.host import Host
 from ..._core.trust import Trust
 from ..._core.value import NamedTuple
 from ..._core.versions import Version
-from ..releases import Release, is_listed
+from ..._faults import Finding
+from ..._faults.settings import invalid_setting
 from . import layouts, stock, toolkit
 from .gpus import Driver
 from .kinds import HOMES, PIN, SETTINGS, Kind, Origin
+from .releases import Release, is_listed
 from .target import Target
 from .toolkit import Piece, Scanner
 

@@ -6,8 +6,8 @@ from ..._core import packages
 from ..._core.host import Host
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, numbers
-from ..releases import NUMBA_TOO_NEW
 from . import binding, traits
+from .releases import NUMBA_TOO_NEW
 from .traits import BUILT_IN, NUMBA_CUDA, Release
 
 # The plan rests on one trait of each of these groups.

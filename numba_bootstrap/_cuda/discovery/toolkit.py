@@ -13,9 +13,9 @@ from ..._core.host import Host
 from ..._core.listings import listdir
 from ..._core.value import NamedTuple
 from ..._core.versions import Version, dotted, numbers
-from ..releases import Release, is_listed
 from .kinds import Kind
 from .layouts import FILES, NOT_SEARCHED, SEARCH_DEPTH, SEARCH_FOLDERS, Layout
+from .releases import Release, is_listed
 
 # Pieces that come in one package with another, and so have its version.
 _SHIPPED_WITH = {

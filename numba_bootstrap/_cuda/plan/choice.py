@@ -10,8 +10,8 @@ from ..._core.value import NamedTuple
 from ..._core.versions import Version
 from ..discovery.gpus import Gpu
 from ..discovery.kinds import PIN, Kind, Origin
+from ..discovery.releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, Release
 from ..discovery.toolkit import Piece
-from ..releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, Release
 from . import companions
 from .facts import ASSEMBLER, LTO_OFF, RELABELLING, Facts, nearness
 

@@ -1,23 +1,11 @@
-"""What an error's text tells, for `explain`.
-
-Each function is handed the text without spaces, and gives a sentence or nothing.
-"""
+"""Reads versions out of an error's text, and says which toolkit would fit."""
 
 from __future__ import annotations
 
 import re
 
-from ..._core.findings import BY_FIX, BY_IMPORT
 from ..._core.versions import dotted, numbers
-from ..releases import KNOWN, PUBLISHED, listed
-
-# Two faults end in one error.
-OF_REFUSED_IMAGE = (
-    ("The toolkit or nvJitLink is of a later major version than the driver",
-     "`nvidia-smi` shows an earlier CUDA", f"{BY_FIX}, or update the driver"),
-    ("A `cache=True` kernel was compiled on a node with a newer driver",
-     "only some nodes fail", BY_IMPORT),
-)  # fmt: skip
+from ..discovery.releases import KNOWN, PUBLISHED, listed
 
 
 def _wheel(cuda: tuple[int, ...]) -> str:
@@ -25,8 +13,8 @@ def _wheel(cuda: tuple[int, ...]) -> str:
     return f'pip install "{name}=={dotted(cuda)}.*"'
 
 
-def of_ptx(line: str) -> str:
-    """The two PTX versions name the toolkit, and the driver."""
+def advice_for_ptx(line: str) -> str:
+    """Name the toolkit and the driver, from the two PTX versions in a line without spaces."""
     match = re.search(r"\.version([0-9]+\.[0-9]+);currentversionis\W*([0-9]+\.[0-9]+)", line)
     if not match:
         return ""
@@ -45,11 +33,6 @@ def architecture(text: str) -> tuple[int, ...]:
     """The compute capability that an error names, if it names one."""
     match = re.search(r"(?:compute_|sm_|capability ?)([0-9]{1,2})\.?([0-9])(?![0-9])", text)
     return (int(match[1]), int(match[2])) if match else ()
-
-
-def of_architecture(line: str) -> str:
-    """The architecture names the releases that compile for it."""
-    return toolkit_for(architecture(line))
 
 
 def toolkit_for(capability: tuple[int, ...]) -> str:

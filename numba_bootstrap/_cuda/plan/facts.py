@@ -7,9 +7,9 @@ from ..._core.versions import Version, dotted
 from ..discovery.gpus import Driver, Gpu, Machine
 from ..discovery.inventory import Inventory
 from ..discovery.kinds import PIN, Kind, Origin
+from ..discovery.releases import FIRST_NUMBA_FOR_CUDA_12, Release, listed
 from ..discovery.target import Target
 from ..discovery.toolkit import Piece
-from ..releases import FIRST_NUMBA_FOR_CUDA_12, Release, listed
 
 # The codes of the repairs that carry a plan out. It is made without those that are off.
 SEARCH, ASSEMBLER, RELABELLING, LTO_OFF = "library-search", "assembler", "ptx-version", "lto-off"

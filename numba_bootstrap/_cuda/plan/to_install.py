@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from ..._core import ranking
-from ..._core.findings import Install
 from ..._core.versions import Version, dotted
+from ..._faults import Install
 from ..discovery.kinds import Kind, Origin
-from ..releases import FIRST_WHEEL_WITH_CUDADEVRT, ONLY_FOR_CONDA, PUBLISHED, PUBLISHED_FOR_ARM
+from ..discovery.releases import (
+    FIRST_WHEEL_WITH_CUDADEVRT,
+    ONLY_FOR_CONDA,
+    PUBLISHED,
+    PUBLISHED_FOR_ARM,
+)
 from .facts import Facts
 
 # Each piece's wheel up to CUDA 12, its wheel from 13, and its conda package.

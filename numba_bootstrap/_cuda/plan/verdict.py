@@ -5,16 +5,27 @@ from __future__ import annotations
 from typing import Iterator
 
 from ..._core.binaries import Defect
-from ..._core.faults import DAMAGED_FILE, INVALID_SETTING, WORKAROUND, too_late
-from ..._core.findings import Fault, Finding, Install, Level, Results
 from ..._core.versions import Version, dotted
+from ..._faults import Fault, Finding, Install, Level, Results
+from ..._faults.packages import OUTGROWN
+from ..._faults.settings import INVALID_SETTING, too_late
+from ..._faults.toolkit import (
+    DAMAGED_FILE,
+    LIBDEVICE_MISSING,
+    LIBNVVM_MISSING,
+    LIBNVVM_REFUSED,
+    LIBNVVM_UNFIT,
+    NVJITLINK_TOO_NEW,
+    PARTIAL_TOOLKIT,
+    WORKAROUND,
+)
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
+from ..discovery.releases import FIRST_WHEEL_WITH_CUDADEVRT, KEPLER
 from ..discovery.target import Target
 from ..discovery.traits import BUILT_IN, MLIR
-from ..releases import FIRST_WHEEL_WITH_CUDADEVRT, KEPLER
-from . import clues, faults, to_install
+from . import clues, to_install
 from .choice import Plan, choose, refused_cudadevrt, why_not_sought
-from .driver_faults import update_driver
+from .driver_advice import update_driver
 from .facts import BARRIER, SEARCH, Facts
 
 
@@ -77,22 +88,22 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
     if nvvm is None:
         seen = "; ".join(f"{piece.path}, which {why}" for piece, why in plan.not_chosen)
         text = f"libNVVM, the compiler that Numba uses, is not {where}."
-        yield with_fix(faults.LIBNVVM_MISSING, text, seen)
+        yield with_fix(LIBNVVM_MISSING, text, seen)
         return
     if libdevice is None:
-        yield with_fix(faults.LIBDEVICE_MISSING, f"libdevice.10.bc is not {where}.", "")
+        yield with_fix(LIBDEVICE_MISSING, f"libdevice.10.bc is not {where}.", "")
         return
 
     unfit = facts.unfit(nvvm.version)
     refused = facts.refusal(nvvm.version, plan.nvjitlink)
     newer = "" if plan.nvjitlink else update_driver(facts.machine, f"CUDA {dotted(nvvm.version)}")
     if unfit:
-        yield with_fix(faults.LIBNVVM_UNFIT, f"{nvvm.name} {unfit}.", nvvm.where)
+        yield with_fix(LIBNVVM_UNFIT, f"{nvvm.name} {unfit}.", nvvm.where)
     elif facts.driver.cuda and plan.nvjitlink[:1] > facts.driver.cuda[:1]:
         linker = plan.pieces[Kind.NVJITLINK]
         text = f"{linker.name} writes code that {facts.driver_name} cannot load."
         newer = update_driver(facts.machine, f"CUDA {linker.version[0]}")
-        yield with_fix(faults.NVJITLINK_TOO_NEW, text, linker.where, newer)
+        yield with_fix(NVJITLINK_TOO_NEW, text, linker.where, newer)
     elif nvvm.origin == Origin.DRIVER:
         cause = "".join(f"{p.name} {why}." for p, why in plan.not_chosen[:1])
         text = f"{cause or 'No libNVVM is installed.'} Using the driver's own, "
@@ -104,13 +115,13 @@ def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
         text = f"{nvvm.name} {refused}. So {' and '.join(steps)}, which NVIDIA does not support."
         yield with_fix(WORKAROUND, text, nvvm.where, newer)
     elif refused and not plan.assembler:
-        yield with_fix(faults.LIBNVVM_REFUSED, f"{nvvm.name} {refused}.", nvvm.where, newer)
+        yield with_fix(LIBNVVM_REFUSED, f"{nvvm.name} {refused}.", nvvm.where, newer)
     elif libdevice.origin == Origin.TRITON:
         text = "No libdevice is installed. Using triton's, which NVIDIA does not support."
         yield with_fix(WORKAROUND, text, libdevice.where)
     dropped = facts.dropped(nvvm.version)
     if dropped and not unfit:
-        finding = with_fix(faults.LIBNVVM_UNFIT, f"{nvvm.name} {dropped[0]}.", nvvm.where)
+        finding = with_fix(LIBNVVM_UNFIT, f"{nvvm.name} {dropped[0]}.", nvvm.where)
         # Kernels run on the other GPUs, but one install has to serve all that are declared.
         yield finding if facts.driver.declared else finding.as_warning(Results.RIGHT_OR_ERROR)
 
@@ -127,7 +138,7 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
         return
 
     def gap(text: str, install: Install | None, level: str = Level.NOTE) -> Finding:
-        return faults.PARTIAL_TOOLKIT.seen(text, level=level, install=install)
+        return PARTIAL_TOOLKIT.seen(text, level=level, install=install)
 
     nvrtc, gaps = plan.pieces.get(Kind.NVRTC), []
     if nvrtc is None and facts.target.needs_nvrtc:
@@ -213,20 +224,18 @@ def refused_architecture(facts: Facts, plan: Plan, asked: Version) -> Finding | 
     )
     span = f"from {dotted(release.oldest_gpu)} to {dotted(max(release.capabilities))}"
     fix = f"in `cc=` or NUMBA_FORCE_CUDA_CC, ask for one that it has, {span}"
-    return faults.LIBNVVM_UNFIT.seen(
-        text, nvvm.where, fix=fix, alternative=clues.toolkit_for(asked)
-    )
+    return LIBNVVM_UNFIT.seen(text, nvvm.where, fix=fix, alternative=clues.toolkit_for(asked))
 
 
 def outgrown(target: Target, error: str = "") -> Finding | None:
     """The fault, if Numba has moved a name that this numba-cuda uses: by a table or an error."""
-    moved = faults.OUTGROWN.search(error)
+    moved = OUTGROWN.search(error)
     text = f"{target.label} does not work with Numba {dotted(target.numba)}."
     if target.too_new_numba:
         # The pin is the user's, or that of RAPIDS or NeMo, and stays.
         older = f"numba<{dotted(target.too_new_numba)}"
         install = Install((older, f"numba-cuda=={target.version}"), (older,))
-        return faults.OUTGROWN.seen(text, install=install, fix="install a newer numba-cuda")
+        return OUTGROWN.seen(text, install=install, fix="install a newer numba-cuda")
     if target.name == BUILT_IN or not target.numba or not moved:
         return None
-    return faults.OUTGROWN.seen(text, moved[0], install=Install((f"numba-cuda>{target.version}",)))
+    return OUTGROWN.seen(text, moved[0], install=Install((f"numba-cuda>{target.version}",)))

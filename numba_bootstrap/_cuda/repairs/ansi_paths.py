@@ -11,11 +11,11 @@ import sys
 from typing import Any, Callable
 
 from ..._core.files import short_name
-from ..._core.findings import BY_IMPORT, Fault, FixedBy, Level
+from ..._faults import BY_IMPORT, Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
-from ..attachment import Cuda
 from ..discovery import traits
+from ..loaded_target import Cuda
 
 NOT_ASCII = Fault("ansi-paths", fixed_by=FixedBy.IMPORT,
     cause="On Windows, NVRTC and the linkers cannot open a path with a letter such as é in it.",
@@ -26,10 +26,6 @@ NOT_ASCII = Fault("ansi-paths", fixed_by=FixedBy.IMPORT,
          "no cuda_fp16.h is in the environment or the toolkit", "install its cudart package"),
     ),
     errors=('cannot open source file "cuda_fp16.h"',))  # fmt: skip
-NO_SHORT_NAME = Fault("ansi-paths", level=Level.NOTE,
-    cause="A path has a letter outside ASCII and no short name, so CUDA C++ and 16-bit maths fail.",
-    fix="move it to a folder with an ASCII name, or turn on `Use Unicode UTF-8` in Windows' "
-    "settings for the system's locale")  # fmt: skip
 
 _UTF_8 = 65001
 
@@ -57,6 +53,8 @@ def _in_ascii(cuda: Cuda, path: Any) -> Any:
         if spelling and spelling.isascii():
             cuda.applied(LINKING, "NVRTC and the linkers are given paths in ASCII")
             return spelling
+    from ..._faults.toolkit import NO_SHORT_NAME
+
     cuda.session.record([NO_SHORT_NAME.seen(found=path)])
     return path
 

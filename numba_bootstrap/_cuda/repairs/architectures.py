@@ -9,14 +9,14 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
-from ..._core.findings import BY_IMPORT, Fault, FixedBy
 from ..._core.versions import Version, dotted
+from ..._faults import BY_IMPORT, Fault, FixedBy
 from ..._runtime.calls import Instead, Original, caller
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has, planned
 from ..discovery import traits
 from ..discovery.kinds import Kind
-from ..releases import Release
+from ..discovery.releases import Release
+from ..loaded_target import Cuda, has, planned
 
 DEFAULT_DROPPED = Fault("architectures", fixed_by=FixedBy.IMPORT,
     cause="CUDA 13 has dropped Numba's default architecture.",

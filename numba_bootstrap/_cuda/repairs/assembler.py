@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has, planned
 from ..discovery import traits
+from ..loaded_target import Cuda, has, planned
 
 NEEDS_ASSEMBLER = Fault("assembler", fixed_by=FixedBy.IMPORT,
     cause="libNVVM is newer than the driver, within its major version.",
@@ -30,7 +30,7 @@ REPAIR.reads(_DRIVER, "LinkerError", "FILE_EXTENSION_MAP")
 def _start(cuda: Cuda, original: Original, max_registers: int, lineinfo: bool, cc: Any) -> Any:
     linker, plan = original(), cuda.plan()
     if plan.assembler is not None:
-        from ..nvjitlink import Link
+        from ..link.nvjitlink import Link
 
         options = ["-lineinfo"] if lineinfo else []
         if max_registers:

@@ -3,12 +3,12 @@
 import sys
 from importlib import import_module
 
-from ..._core.faults import invalid_setting
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
+from ..._faults.settings import invalid_setting
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has
 from ..discovery import binding, traits
 from ..discovery.binding import VARIABLE as BINDING
+from ..loaded_target import Cuda, has
 
 BINDING_MODULE = Fault("binding-module", fixed_by=FixedBy.IMPORT,
     cause="cuda-python 13 has renamed the module, or numba-cuda defaults to a binding that it"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has
 from ..discovery import traits
+from ..loaded_target import Cuda, has
 
 ID_IS_NO_INDEX = Fault("device-ids", fixed_by=FixedBy.IMPORT,
     cause="With cuda-python, a device's `id` is no integer, so `cuda.gpus[device.id]` fails.",

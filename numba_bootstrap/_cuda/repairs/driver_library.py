@@ -6,12 +6,12 @@ import contextlib
 import ctypes
 
 from ..._core import loader
-from ..._core.faults import too_late
 from ..._core.files import same_file
-from ..._core.findings import BY_IMPORT, Fault, FixedBy
+from ..._faults import BY_IMPORT, Fault, FixedBy
+from ..._faults.settings import too_late
 from ..._runtime.repair import Repair
-from ..attachment import Cuda
 from ..discovery import driver
+from ..loaded_target import Cuda
 
 WRONG_DRIVER = Fault("driver-library", fixed_by=FixedBy.IMPORT,
     cause="A toolkit's stub or an image's old `compat` library is first on the loader's path, or "

@@ -3,11 +3,11 @@
 import ctypes
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has
 from ..discovery import traits
+from ..loaded_target import Cuda, has
 
 V2_SYMBOLS = Fault("driver-symbols", fixed_by=FixedBy.IMPORT,
     cause="Numba calls two `_v2` functions of driver 580 with too few arguments; Linux segfaults.",

@@ -11,15 +11,16 @@ from traceback import walk_stack
 from typing import Any, NoReturn
 
 from ..._core.errors import reworded
-from ..._core.faults import WORKAROUND
-from ..._core.findings import Fault, FixedBy, Level
 from ..._core.host import Host
+from ..._faults import Fault, FixedBy, Level
+from ..._faults.driver import DRIVER_MISSING, FORKED
+from ..._faults.toolkit import LIBNVVM_REFUSED, LIBNVVM_UNFIT, NVJITLINK_TOO_NEW, WORKAROUND
 from ..._runtime.calls import Instead, Original, caller
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has, is_mlir, planned
 from ..discovery import driver as discovery
 from ..discovery import gpus, traits
 from ..discovery.kinds import Kind
+from ..loaded_target import Cuda, has, is_mlir, planned
 from .driver_library import WRONG_DRIVER
 
 UNEXPLAINED = Fault("explanations", fixed_by=FixedBy.IMPORT,
@@ -75,9 +76,9 @@ def _explain_compiling(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except Exception as error:
-        from . import causes
+        from . import _causes
 
-        finding = causes.of_compiling(cuda, error) if _is_news(cuda, error) else None
+        finding = _causes.of_compiling(cuda, error) if _is_news(cuda, error) else None
         if finding is None:
             raise
         cuda.look_again()
@@ -96,9 +97,9 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
         drifted = isinstance(error, (AttributeError, ImportError)) and cuda.target.too_new_numba
         if not (_is_news(cuda, error) and drifted):
             raise
-        from . import causes
+        from . import _causes
 
-        finding = causes.of_importing(cuda, error)
+        finding = _causes.of_importing(cuda, error)
         if finding is None:
             raise
         _raise(cuda, error, str(finding))
@@ -106,10 +107,10 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
 
 @IMPORTING.if_failed(".")
 def _explain_import(cuda: Cuda, error: Exception) -> None:
-    from . import causes
+    from . import _causes
 
     cuda.blame(error)
-    finding = causes.of_importing(cuda, error)
+    finding = _causes.of_importing(cuda, error)
     if finding:
         _raise(cuda, error, str(finding), ImportError)
 
@@ -140,11 +141,10 @@ def _is_available(cuda: Cuda, original: Original) -> Any:
             import_module(cuda.module(".cudadrv.nvrtc")).get_supported_ccs()
     except (RuntimeError, OSError, cuda.errors.NvvmSupportError):
         return False
-    from ..plan import faults
 
     decision = cuda.informed(with_nvml=False)
     fault = decision.fault if decision else None
-    misfits = (faults.LIBNVVM_UNFIT, faults.LIBNVVM_REFUSED, faults.NVJITLINK_TOO_NEW)
+    misfits = (LIBNVVM_UNFIT, LIBNVVM_REFUSED, NVJITLINK_TOO_NEW)
     return False if fault and fault.is_a(*misfits) else available
 
 
@@ -155,9 +155,9 @@ def _explain_start(cuda: Cuda, original: Original, self: Any) -> Any:
     except cuda.errors.CudaSupportError as error:
         if type(error.__context__).__name__ != "CudaAPIError":  # it may be the caller's own
             raise
-        from ..plan import driver_faults
+        from ..plan import driver_advice
 
-        cause = driver_faults.failed_init(gpus.machine(Host.current()), int(error.__context__.code))
+        cause = driver_advice.failed_init(gpus.machine(Host.current()), int(error.__context__.code))
         vars(self)["initialization_error"] += f"\n{cause}"
         _raise(cuda, error, f"Error at driver init: {self.initialization_error}")
 
@@ -167,9 +167,7 @@ def _explain_fork(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except cuda.errors.CudaDriverError as error:
-        from ..plan import driver_faults
-
-        _raise(cuda, error, f"{error}\n  Fix:    {driver_faults.FORKED.fix}")
+        _raise(cuda, error, f"{error}\n  Fix:    {FORKED.fix}")
 
 
 @STARTING.when_ready
@@ -178,9 +176,9 @@ def _explain_absence(cuda: Cuda) -> None:
     message = vars(driver)["initialization_error"]
     if not message:
         return
-    from ..plan import driver_faults
+    from ..plan import driver_advice
 
-    if driver_faults.DRIVER_MISSING.search(message) and cuda.host.get(discovery.SETTING) != "0":
-        cause = driver_faults.missing_driver(gpus.machine(cuda.host), cuda.driver)
+    if DRIVER_MISSING.search(message) and cuda.host.get(discovery.SETTING) != "0":
+        cause = driver_advice.missing_driver(gpus.machine(cuda.host), cuda.driver)
         message = f"{message.strip().splitlines()[0]}\n{cause}"
         cuda.session.patches.set(driver, "initialization_error", message)

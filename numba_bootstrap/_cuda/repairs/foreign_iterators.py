@@ -9,11 +9,11 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has
 from ..discovery import traits
+from ..loaded_target import Cuda, has
 
 FOREIGN_ITERATORS = Fault("foreign-iterators", fixed_by=FixedBy.IMPORT,
     cause="numba-cuda drops the iterators of other packages' types, such as Awkward's arrays.",

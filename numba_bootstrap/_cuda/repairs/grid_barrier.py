@@ -11,13 +11,13 @@ import os
 from importlib import import_module
 from typing import Any
 
-from ..._core.faults import needed_repair
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
+from ..._faults.settings import needed_repair
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, is_mlir
 from ..discovery.kinds import Kind
 from ..discovery.layouts import FILES
+from ..loaded_target import Cuda, is_mlir
 from ..plan.choice import refused_cudadevrt
 
 SHARED_COUNTER = Fault("grid-barrier", fixed_by=FixedBy.IMPORT,
@@ -25,7 +25,7 @@ SHARED_COUNTER = Fault("grid-barrier", fixed_by=FixedBy.IMPORT,
     "same time, in several streams: the driver's barrier has one counter for them all.",
     fix="gives each launch a counter of its own, also in a kernel that was cached without that",
 )  # fmt: skip
-NO_CUDADEVRT = Fault("grid-barrier", fixed_by=FixedBy.IMPORT,
+NO_CUDADEVRT = Fault("grid-barrier/no-cudadevrt", fixed_by=FixedBy.IMPORT,
     cause="`this_grid().sync()` needs the library cudadevrt, which is missing or newer than the "
     "linker. NVIDIA's wheels have it only from CUDA 12.9.",
     fix="links the barrier without that library",

@@ -9,16 +9,15 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import REFUSED_IMAGE_CAUSES, Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, is_mlir
-from ..plan import clues
+from ..loaded_target import Cuda, is_mlir
 
 FOREIGN_CACHE = Fault("kernel-cache", fixed_by=FixedBy.IMPORT,
     cause="A `cache=True` kernel was compiled on a node with a newer driver or linker.",
     fix="compiles it again, where this node's driver refuses it",
-    causes=clues.OF_REFUSED_IMAGE[::-1],
+    causes=REFUSED_IMAGE_CAUSES[::-1],
     errors=("cuModuleLoadDataEx results in CUDA_ERROR_INVALID_IMAGE",))  # fmt: skip
 
 REPAIR = Repair(FOREIGN_CACHE, where=lambda cuda: not is_mlir(cuda))

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, planned
 from ..discovery import traits
 from ..discovery.kinds import Kind
+from ..loaded_target import Cuda, planned
 
 LIBDEVICE_REFUSED = Fault("libdevice-check", fixed_by=FixedBy.IMPORT,
     cause="libNVVM 12.9 fails to verify its own libdevice, for `math.copysign`, `cmath`, and on "

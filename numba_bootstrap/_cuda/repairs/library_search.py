@@ -10,17 +10,17 @@ from functools import partial
 from typing import Any
 
 from ..._core.files import lies_in
-from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._core.value import NamedTuple
+from ..._faults import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.patches import Patches
 from ..._runtime.repair import Repair
-from .. import libraries
-from ..attachment import Cuda, planned
 from ..discovery.kinds import Kind, Origin
 from ..discovery.toolkit import Piece
-from ..numbas_search import KINDS, asks_pathfinder, by_kind, headers, notice
+from ..link import libraries
+from ..loaded_target import Cuda, planned
 from ..plan.choice import why_not_sought
+from ._numbas_search import KINDS, asks_pathfinder, by_kind, headers, notice
 
 NOT_FOUND = Fault("library-search", fixed_by=FixedBy.IMPORT,
     cause="The library is where this Numba does not look, or a stale CUDA_HOME ends the search.",

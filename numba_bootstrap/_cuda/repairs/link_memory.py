@@ -9,12 +9,12 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
 from ..._core.versions import numbers
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.patches import Patches
 from ..._runtime.repair import Repair
-from ..attachment import Cuda
+from ..loaded_target import Cuda
 
 FREED_OPTIONS = Fault("link-memory", fixed_by=FixedBy.IMPORT,
     cause="Without nvJitLink, cuda-core 0.7.0 to 1.1.0 corrupts memory as it links a kernel, so "
@@ -43,7 +43,7 @@ def _complete(cuda: Cuda, original: Original) -> Any:
     module = cuda.loaded(_DRIVER)
     if not _frees_options() or module._have_nvjitlink():
         return original()
-    from ..driver_link import link
+    from ..link.driver_linker import link
 
     theirs, patches = module.Linker, Patches()
 

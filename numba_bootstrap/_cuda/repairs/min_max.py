@@ -7,10 +7,10 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Any, Callable
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.repair import Repair
-from ..attachment import Cuda
 from ..discovery import traits
+from ..loaded_target import Cuda
 
 MIN_MAX = Fault("min-max", fixed_by=FixedBy.IMPORT,
     cause="Numba 0.66 made `min` and `max` take `*args`, which the built-in target "

@@ -5,11 +5,11 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda
 from ..discovery import traits
+from ..loaded_target import Cuda
 
 NO_RELOAD_INIT = Fault("reload-init", fixed_by=FixedBy.IMPORT,
     cause="Numba 0.63.0 gives an attribute to the CPU's libraries alone, and asks it of all.",

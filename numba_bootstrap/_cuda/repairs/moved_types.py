@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from importlib import import_module
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has
 from ..discovery import traits
+from ..loaded_target import Cuda, has
 
 MOVED_TYPES = Fault("moved-types", fixed_by=FixedBy.IMPORT,
     cause="Numba 0.66 moved types that numba-cuda 0.21 to 0.30.0 look for in their old place.",

@@ -9,12 +9,12 @@ from types import FrameType
 from typing import Any
 
 from ..._core import packages
-from ..._core.findings import Fault, FixedBy
 from ..._core.versions import numbers
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has, is_mlir
 from ..discovery import traits
+from ..loaded_target import Cuda, has, is_mlir
 
 REMOVED_NAMES = Fault("numpy-names", fixed_by=FixedBy.IMPORT,
     cause="numba-cuda overloads functions that NumPy has removed.",

@@ -9,13 +9,13 @@ from __future__ import annotations
 import os
 from typing import Any, Callable
 
-from ..._core.faults import INVALID_SETTING
-from ..._core.findings import Fault, FixedBy
 from ..._core.host import boolean
+from ..._faults import Fault, FixedBy
+from ..._faults.settings import INVALID_SETTING
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, has
 from ..discovery import gpus, traits
+from ..loaded_target import Cuda, has
 
 OLD_SETTING = Fault("old-setting", fixed_by=FixedBy.IMPORT,
     cause="A setting left over from an old fix needs a package that is not installed.",

@@ -8,16 +8,14 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
 from ..._core.versions import Version, dotted
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..attachment import Cuda, is_mlir, planned
 from ..discovery import traits
-from ..plan import clues
+from ..loaded_target import Cuda, is_mlir, planned
 
 PTX_TOO_NEW = Fault("ptx-version", fixed_by=FixedBy.IMPORT,
-    tells=clues.of_ptx,
     cause="libNVVM writes newer PTX than the driver accepts.",
     fix="takes a libNVVM that fits; as an unsupported workaround, relabels the PTX",
     errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module, invalidate_caches
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.attachment import Attachment
 from ..._runtime.repair import Repair
 from .. import REDIRECTOR

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._core.findings import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._core.versions import Version
+from ..._faults import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
-from .. import libraries
-from ..attachment import Cuda, has, planned
 from ..discovery import traits
 from ..discovery.kinds import Kind
+from ..link import libraries
+from ..loaded_target import Cuda, has, planned
 
 NO_RUNTIME = Fault("runtime-version", fixed_by=FixedBy.IMPORT,
     cause="cudart is missing, or is silent without a driver.",

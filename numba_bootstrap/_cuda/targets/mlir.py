@@ -10,7 +10,7 @@ from typing import Any
 from ..._core.host import Host
 from ..._runtime.patches import Patches
 from ..discovery import target, traits
-from ..releases import MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU
+from ..discovery.releases import MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU
 
 MODULE = "numba_cuda_mlir.numba_cuda"  # its copy of numba-cuda's driver and search
 

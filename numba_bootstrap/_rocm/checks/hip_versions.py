@@ -2,16 +2,12 @@
 
 from typing import Iterator
 
-from ..._core.findings import Fault, Finding, Level, Results
 from ..._core.versions import dotted, numbers
+from ..._faults import Finding, Level
+from ..._faults.rocm import HIP_MISMATCH
 from ..._runtime.backend import Context
 from .. import HIP
 from ..discovery import Kind
-
-MISMATCH = Fault("rocm-mismatch", results=Results.UNKNOWN,
-    cause="ROCm, its clang and numba-hip's bindings are not of one release.",
-    fix="install this ROCm's own libclang, or set NUMBA_HIP_LIBCLANG_FILE to it",
-    errors=("AssertionError: BC",))  # fmt: skip
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -26,10 +22,10 @@ def check(context: Context) -> Iterator[Finding]:
             wanted, here = dotted(bindings), dotted(root.version)
             text = f"{name} is built for ROCm {wanted}; found ROCm {here}."
             fix = f"install ROCm {wanted}, or a numba-hip for ROCm {here}"
-            yield MISMATCH.seen(text, root.path, fix=fix, level=level)
+            yield HIP_MISMATCH.seen(text, root.path, fix=fix, level=level)
             break
     libclang, bitcode = plan.parts.get(Kind.LIBCLANG), root.part(Kind.BITCODE)
     if libclang and bitcode and libclang.version and bitcode.version not in ((), libclang.version):
         text = f"This ROCm is built with clang {dotted(bitcode.version)}; "
         text += f"found libclang {dotted(libclang.version)}."
-        yield MISMATCH.seen(text, libclang.path, level=level)
+        yield HIP_MISMATCH.seen(text, libclang.path, level=level)

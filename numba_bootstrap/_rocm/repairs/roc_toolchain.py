@@ -12,11 +12,11 @@ import subprocess
 import sys
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.repair import Incompatible, Repair
-from ..attachment import Rocm
 from ..discovery import Kind, bitcode_version
+from ..loaded_target import Rocm
 
 OLD_OPTIONS = Fault("roc-toolchain", fixed_by=FixedBy.IMPORT,
     cause="numba.roc gives LLVM's tools the options, bitcode names and object format of 2018.",

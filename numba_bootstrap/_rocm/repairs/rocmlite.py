@@ -4,11 +4,11 @@ import ctypes
 import os
 from typing import Any
 
-from ..._core.findings import Fault, FixedBy
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.repair import Repair
-from ..attachment import Rocm
 from ..discovery import Kind
+from ..loaded_target import Rocm
 from .roc_toolchain import bitcode_files, is_upstreams
 
 NO_ROCMLITE = Fault("rocmlite", fixed_by=FixedBy.IMPORT,

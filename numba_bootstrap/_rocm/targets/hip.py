@@ -1,7 +1,7 @@
 """`numba.hip`. Its variables are set at import; its libraries load here."""
 
-from ..attachment import Rocm
 from ..discovery import Kind
+from ..loaded_target import Rocm
 
 
 def attach(rocm: Rocm) -> None:

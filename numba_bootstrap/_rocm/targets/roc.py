@@ -1,8 +1,8 @@
 """`numba.roc`: upstream's last, 0.53, is patched; Hygon's builds only get their libraries."""
 
-from ..._core.faults import UNKNOWN_TARGET, too_late
-from ..attachment import Rocm
+from ..._faults.settings import UNKNOWN_TARGET, too_late
 from ..discovery import VARIABLES, Kind
+from ..loaded_target import Rocm
 from ..repairs import roc_toolchain, rocmlite
 
 REPAIRS = (roc_toolchain.REPAIR, *rocmlite.REPAIRS)

@@ -1,0 +1,78 @@
+"""The small program that `doctor` runs, stock and with the import. It uses what commonly breaks."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import os
+from importlib import import_module
+from typing import Any, Callable, Iterator
+
+from ..._core.host import Host
+from ..._faults import Finding
+from ..._faults.driver import INITIALISED_EARLY
+from ..._report.trial import Step
+from .. import switches
+from ..discovery import inventory
+from ..discovery.kinds import Kind
+from ..discovery.toolkit import Scanner
+from ..targets import built_in, mlir
+
+
+def _kernel(x: Any) -> None:
+    quotient = complex(x[0], x[1]) / complex(x[1], x[0])
+    x[0] = max(math.copysign(x[0], x[1]), quotient.real)
+
+
+def _with_barrier(cuda: Any) -> Callable[[Any], None]:
+    def kernel(x: Any) -> None:
+        cuda.cg.this_grid().sync()
+
+    return kernel
+
+
+def steps(host: Host, module: str, may_launch: Callable[[], bool]) -> Iterator[str | Finding]:
+    """Gives each step's name before it takes it, and what it notices on the way."""
+    yield Step.IMPORT
+    # A program that imports torch has these loaded. torch itself would take seconds.
+    for piece in inventory.torchs(host, Scanner(host)):
+        if (
+            piece.kind in (Kind.CUDART, Kind.BUILTINS, Kind.NVRTC, Kind.NVJITLINK)
+            and not piece.defect
+        ):
+            ctypes.CDLL(piece.path)
+    is_mlir = module == mlir.MODULE
+    cuda = import_module("numba_cuda_mlir.cuda" if is_mlir else module)
+    if any(switches(host).values()):
+        return
+    if not host.windows and _has_started(module):
+        yield INITIALISED_EARLY.seen()
+    signature = ((cuda if is_mlir else import_module("numba")).float64[::1],)
+    if not may_launch():
+        yield Step.COMPILE
+        (mlir if is_mlir else built_in).to_ptx(_kernel, signature, (7, 5))
+        return
+    yield Step.CONTEXT
+    with cuda.gpus[cuda.current_context().device.id]:
+        array = cuda.to_device(import_module("numpy").ones(2))
+        yield Step.BUILD
+        kernel = cuda.jit(_kernel).specialize(array)
+        yield Step.LAUNCH
+        kernel[1, 1](array)
+        cuda.synchronize()
+        yield Step.CPP
+        capability = cuda.current_context().device.compute_capability
+        import_module(f"{module}.cudadrv.nvrtc").compile("", "trial.cu", capability)
+        yield Step.BARRIERS
+        library = import_module(f"{module}.cudadrv.libs").get_cudalib("cudadevrt", static=True)
+        if not os.path.exists(library):  # linking it would only cost time
+            cuda.jit(_with_barrier(cuda)).specialize(array)
+
+
+def _has_started(module: str) -> bool:
+    """Whether something has started the driver already."""
+    try:
+        library = vars(import_module(f"{module}.cudadrv.driver").driver)["lib"]
+        return bool(library["cuDeviceGetCount"](ctypes.byref(ctypes.c_int())) == 0)
+    except (ImportError, AttributeError, KeyError):
+        return False

@@ -1,0 +1,1 @@
+"""Loads the plan's libraries, and links kernels without Numba's own linker."""

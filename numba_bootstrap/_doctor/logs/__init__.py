@@ -1,1 +1,0 @@
-"""Reading what others have saved: logs for `explain`, and reports for `compare`."""

@@ -1,0 +1,136 @@
+"""Runs a small program on each target, stock and with the import, and says why it has failed."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from typing import Any, Iterable, Iterator, Mapping
+
+from .._core import child, packages
+from .._core.host import Host
+from .._faults import Finding, Install
+from .._faults.driver import CONTEXT_REFUSED
+from .._faults.packages import DAMAGED_PACKAGE, TIMED_OUT, TRIAL_FAILED
+from .._install import damage
+from .._install.installers import with_command
+from .._report.trial import Step, Trial
+from .._runtime.session import Session
+from .probe import LAUNCH
+
+_NEEDED = ("numba", "llvmlite", "numpy", "cuda-bindings", "cuda-core", "cuda-pathfinder")
+
+
+class Trials:
+    """Their child processes start at once, and import their target while the driver is probed."""
+
+    def __init__(self, host: Host, session: Session | None, modules: Iterable[str]) -> None:
+        self._host, self._session = host, session
+        self._stack = contextlib.ExitStack()
+        self._children = {
+            (module, with_import): self._start(module, with_import)
+            for module in modules
+            for with_import in (True, False)
+        }
+        self.answers: list[dict[str, Any]] = []  # the last events of those with the import
+
+    def __enter__(self) -> Trials:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _start(self, module: str, with_import: bool) -> child.Child:
+        as_it_was = self._session.variables.as_they_were() if self._session else {}
+        environ = {} if with_import else {**as_it_was, "NUMBA_BOOTSTRAP": "off"}
+        return self._stack.enter_context(
+            child.Child(child.command("_doctor.probe", module), environ)
+        )
+
+    def go(self, launch: bool) -> None:
+        """Let them go on, to launch a kernel or only to compile it."""
+        for process in self._children.values():
+            process.go(LAUNCH if launch else "")
+
+    def results(self, seconds: float) -> list[Trial]:
+        """Wait for them all."""
+        end = time.monotonic() + seconds
+        answers = {key: _answer(process, end, seconds) for key, process in self._children.items()}
+        for key in answers:
+            # In exclusive mode, a GPU refuses one of ours for the sake of another.
+            if CONTEXT_REFUSED.search(answers[key]["error"]):
+                self._stack.close()
+                alone = self._start(*key)
+                alone.go(LAUNCH)
+                answers[key] = _answer(alone, time.monotonic() + seconds, seconds)
+        ours = {module: answer for (module, with_import), answer in answers.items() if with_import}
+        for (module, with_import), answer in list(answers.items()):
+            if answer["step"] in _excused(ours[module]):
+                answers[module, with_import] = {**answer, "step": Step.LAUNCH, "error": ""}
+        self.answers = [answer for (_, with_import), answer in answers.items() if with_import]
+        return [self._trial(*key, answer) for key, answer in answers.items()]
+
+    def _trial(self, module: str, with_import: bool, answer: Mapping[str, Any]) -> Trial:
+        installed = packages.installed(self._host) if answer["error"] else {}
+        owners = (damage.owner(installed, file) for file in answer.get("files", ()))
+        name = next(filter(None, owners), _distribution(installed, module))
+        package = f"{name} {installed[name].version}" if name in installed else name
+        step, error, risk = answer["step"], answer["error"], answer.get("risk", "")
+        return Trial(module, with_import, step, error, package if installed else "", risk)
+
+
+def _answer(process: child.Child, end: float, seconds: float) -> dict[str, Any]:
+    answer: dict[str, Any] = {"step": Step.IMPORT}
+    try:
+        while "error" not in answer:
+            answer.update(process.next(max(end - time.monotonic(), 0)))
+    except child.Hung:
+        finding = TIMED_OUT.seen(f"Numba gave no answer within {seconds:g} s.")
+        answer.update(error=finding.text, findings=[finding._asdict()])
+    except child.Lost as reason:
+        answer.update(error=str(reason))
+    return answer
+
+
+def _excused(ours: Mapping[str, Any]) -> tuple[str, ...]:
+    """The optional steps that the trial with the import has not passed. The plan says why."""
+    if not ours["error"]:
+        return ()
+    return Step.OPTIONAL[
+        Step.OPTIONAL.index(ours["step"]) if ours["step"] in Step.OPTIONAL else 0 :
+    ]
+
+
+def _distribution(installed: Mapping[str, packages.Package], module: str) -> str:
+    is_nvidias = module == "numba.cuda" and "numba-cuda" in installed
+    return "numba-cuda" if is_nvidias else module.partition(".")[0].replace("_", "-")
+
+
+def damaged(host: Host, failed: Iterable[Trial]) -> Iterator[Finding]:
+    """Each package that these trials have used, and whose files are damaged."""
+    installed = packages.installed(host)
+    suspects = [
+        name
+        for trial in failed
+        for name in (
+            trial.package.partition(" ")[0],
+            _distribution(installed, trial.target),
+            *_NEEDED,
+        )
+    ]
+    for name in dict.fromkeys(name for name in suspects if name in installed):
+        version, what = installed[name].version, damage.of(installed[name])
+        if what:
+            by_conda = name in packages.in_conda(host.prefix)
+            install = Install((f"{name}=={version}",), (f"{name}={version}",) if by_conda else ())
+            text = f"The files of {name} {version} are damaged."
+            yield with_command(host, DAMAGED_PACKAGE.seen(text, what, fix="", install=install))
+
+
+def unexplained(trial: Trial) -> Finding:
+    """A failed trial that nothing else accounts for."""
+    full = trial.step == Step.CONTEXT and "OUT_OF_MEMORY" in trial.error
+    if CONTEXT_REFUSED.search(trial.error) or full:
+        return CONTEXT_REFUSED.seen(found=trial.failure)
+    name = trial.package.partition(" ")[0]
+    text = f"A small kernel fails to {trial.step}, in {trial.package}, for no cause that we know."
+    return TRIAL_FAILED.seen(text, trial.error, alternative=f"try another release of {name}")

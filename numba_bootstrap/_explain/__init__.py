@@ -1,0 +1,1 @@
+"""`explain`: finds the faults in a log."""

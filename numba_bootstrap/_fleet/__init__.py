@@ -1,0 +1,1 @@
+"""`compare`: reads the reports of many nodes, and finds how they differ."""

@@ -1,0 +1,1 @@
+"""What is installed, and the commands that install more."""

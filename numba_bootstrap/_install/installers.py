@@ -1,0 +1,125 @@
+"""This environment's own installer, and its commands as a person would type them."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Sequence
+
+from .._core import packages
+from .._core.files import read_text, short_name
+from .._core.host import Host, in_notebook
+from .._core.listings import listdir
+from .._faults import Finding, Install
+from . import projects
+
+_PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:+@")
+_CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows
+
+
+def command(host: Host, install: Install) -> list[str]:
+    """The arguments that install these packages: with the project's tool, conda, uv or pip.
+
+    torch stays as it is. Where all are installed already, their files are lost, so it reinstalls.
+    """
+    from .requirements import all_met
+
+    in_conda = packages.in_conda(host.prefix)
+    versions = {name: package.version for name, package in packages.installed(host).items()}
+    prefers_conda = "numba" in in_conda or not install.pip or _bars_pip(host)
+    by_conda = bool(install.conda and in_conda) and prefers_conda
+    again = all_met(install.conda, in_conda) if by_conda else all_met(install.pip, versions)
+    added = projects.command(host, install, by_conda, again and any(install))
+    if added:
+        return added
+    if by_conda:
+        records = listdir(os.path.join(host.prefix, "conda-meta"))
+        builds = [name[: -len(".json")].rsplit("-", 2) for name in records]
+        held = ["=".join(build) for build in builds if build[0] in ("pytorch", "libtorch")]
+        start = [_conda(host), "install", "-y", "-p", host.prefix, "-c", "conda-forge"]
+        if again:
+            return [*start, "--force-reinstall", *install.conda]
+        return [*start, *install.conda, *held]
+    if not install.pip:
+        return []
+    made_by_uv = "\nuv = " in read_text(host.prefix, "pyvenv.cfg")
+    if made_by_uv and (host.which("uv") or not host.package("pip")):
+        start = ["uv", "pip", "install", "--python", host.executable]
+    else:
+        start = [host.executable, "-m", "pip", "install"]
+    return [*start, *(["--force-reinstall", "--no-deps"] if again else []), *install.pip]
+
+
+def downgrades(host: Host, arguments: Sequence[str]) -> list[str]:
+    """A sentence for each installed package that one of these requirements is below."""
+    from . import requirements
+
+    versions = {name: package.version for name, package in packages.installed(host).items()}
+    versions.update(packages.in_conda(host.prefix))
+    return [
+        f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
+        for name in requirements.downgraded(arguments, versions)
+    ]
+
+
+def _conda(host: Host) -> str:
+    """The tool that made the environment, as its history tells, if it is at hand."""
+    history = read_text(host.prefix, "conda-meta", "history")
+    tools = sorted(("micromamba", "mamba", "conda"), key=lambda tool: tool not in history)
+    for tool in tools:
+        programs = host.which(tool)
+        if programs and not programs[0].endswith(".bat"):
+            return tool
+        # Only cmd can start a .bat file, and it would take the `<` of a version for its own.
+        roots = [os.path.dirname(os.path.dirname(program)) for program in programs]
+        beside = [os.path.join(r, *f, f"{tool}.exe") for r in roots for f in _CONDAS_PROGRAMS]
+        named = host.get_paths("CONDA_EXE") + host.get_paths("MAMBA_EXE")
+        for path in (*named, *filter(os.path.isfile, beside)):
+            if os.path.basename(path).startswith(tool) and not path.endswith(".bat"):
+                return path
+    return tools[0] if history else "conda"
+
+
+def typed(host: Host, arguments: list[str]) -> str:
+    """A command, quoted for this platform's shell; on Windows, for cmd and PowerShell alike."""
+
+    def quote(word: str) -> str:
+        if word and set(word) <= _PLAIN | set("\\~" if host.windows else ""):
+            return word
+        if host.windows or not set(word) & set('"$`\\!'):
+            return f'"{word}"'
+        return "'" + word.replace("'", "'\\''") + "'"
+
+    program, *rest = map(quote, arguments)
+    if host.windows and program.startswith('"'):
+        # PowerShell takes a line that starts with a quote for a string, and cmd has no `&`.
+        program = quote(short_name(arguments[0]))
+        program = re.sub(r'^"([A-Za-z]:.|[\\/]*)', r'\1"', program)  # as in C:\"my env\python"
+    return " ".join([program, *rest])
+
+
+def steps(host: Host, arguments: list[str]) -> list[list[str]]:
+    """The command, and any that must follow it."""
+    return [arguments, *projects.afterwards(host, arguments)]
+
+
+def with_command(host: Host, finding: Finding) -> Finding:
+    """The finding, with its install as a command. Its own fix becomes the second way out."""
+    arguments = command(host, finding.install) if finding.install else []
+    if not arguments:
+        return finding._replace(install=None)
+    fix = "\n          ".join(typed(host, step) for step in steps(host, arguments))
+    if in_notebook() and host.windows:  # cmd has no comment
+        finding = finding._replace(text=f"{finding.text} After the install, restart the kernel.")
+    elif in_notebook():
+        fix += "  # then restart the kernel"
+    return finding._replace(fix=fix, alternative=finding.fix)
+
+
+def _bars_pip(host: Host) -> bool:
+    return host.prefix == host.base_prefix and bool(host.locate("EXTERNALLY-MANAGED"))
+
+
+def is_system_managed(host: Host) -> bool:
+    """Whether this is a distribution's own Python (PEP 668). conda's have the mark too, for pip."""
+    return _bars_pip(host) and not os.path.isdir(os.path.join(host.prefix, "conda-meta"))
