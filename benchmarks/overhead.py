@@ -67,7 +67,7 @@ def collecting(phase, info):
 
 gc.callbacks.append(collecting)
 import numba.cuda
-_session.current().attached["numba.cuda"].decision()
+_session.current().attached["numba.cuda"].plan()
 collected = sum(stops) - sum(starts)
 print(spent[0], sum(spent) - collected, sum(spent), gc.get_stats()[2]["collections"])
 """

@@ -25,10 +25,10 @@ def install(strict: bool = False) -> None:
 
     session = sessions.start(_backends.watch)
     if session is not None and (strict or sessions.mode() == "strict"):
-        _insist(session)
+        _raise_if_unusable(session)
 
 
-def _insist(session: "Session") -> None:
+def _raise_if_unusable(session: "Session") -> None:
     from ._doctor.status import refusal
 
     before, session.strict = session.strict, True
@@ -71,6 +71,7 @@ def __getattr__(name: str) -> object:
 def _start() -> None:
     from . import _backends
     from ._core.host import leave_current_folder
+    from ._runtime import hook, watchlist
     from ._runtime import session as sessions
 
     importer = sessions.importer()
@@ -85,8 +86,8 @@ def _start() -> None:
     # `doctor` and `fix` must start on a broken machine, and a worker may need no GPU.
     session.strict = True
     if importer == sessions.HELPER:
-        for name in _backends.target_modules():
-            session.hook.watch(name, "before", lambda module: _insist(session))
+        for name in watchlist.target_modules():
+            session.hook.watch(name, hook.BEFORE, lambda *_: _raise_if_unusable(session))
 
 
 try:

@@ -12,7 +12,9 @@ import pytest
 
 import numba_bootstrap
 
-_SHOWN = ("numba", "numba-cuda", "numba-cuda-mlir", "llvmlite", "numpy", "torch")
+from ._backends import distributions
+
+_SHOWN = (*distributions(), "llvmlite", "numpy", "torch")
 
 
 @functools.lru_cache(maxsize=None)

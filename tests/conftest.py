@@ -11,6 +11,14 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """A bare `pytest` spreads the quick tier over the cores."""
+    is_bare = not config.option.file_or_dir and not hasattr(config, "workerinput")
+    if is_bare and getattr(config.option, "numprocesses", 0) is None:
+        config.option.numprocesses, config.option.dist = "auto", "worksteal"
+
+
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         slow = [item for item in items if "full" in item.keywords]

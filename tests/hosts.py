@@ -13,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from numba_bootstrap._runtime.workers import WAITER
+from numba_bootstrap._runtime.autoload import AUTOLOAD_SOURCE
 
 from .support import cache, installs, standins
 from .support.machine import IMPORT
@@ -60,7 +60,7 @@ PATCHES = (
     *POINTERS.values(),
 )
 IMPORTS = ("import numpy", "import numba", "from numba import cuda", "import multiprocessing.spawn")
-LINES = (IMPORT, IMPORT, f"exec({WAITER!r}, {{}})")
+LINES = (IMPORT, IMPORT, f"exec({AUTOLOAD_SOURCE!r}, {{}})")
 WORK = {
     "compiles": COMPILE,
     "compiles for the default": COMPILE.replace(", cc=(8, 0)", ""),

@@ -12,7 +12,7 @@ import textwrap
 
 from .._core import atomic
 from .._core.files import expand, read_text
-from .._runtime.workers import WAITER
+from .._runtime.autoload import AUTOLOAD_SOURCE
 from . import AddParser
 from .terminal import say
 
@@ -22,9 +22,9 @@ _HEAD = (
     f"# numba-bootstrap autoload, format {_FORMAT}. `numba-bootstrap disable` removes this file.\n"
 )
 # Each stands alone, since it runs at every start and may outlive the package.
-_PTH = {".pth": f"{_HEAD}import sys; exec({WAITER!r}, {{}})\n"}
+_PTH = {".pth": f"{_HEAD}import sys; exec({AUTOLOAD_SOURCE!r}, {{}})\n"}
 _START = {
-    ".py": f"{_HEAD}def start():\n{textwrap.indent(WAITER, '    ')}",
+    ".py": f"{_HEAD}def start():\n{textwrap.indent(AUTOLOAD_SOURCE, '    ')}",
     ".start": f"{_HEAD}{_NAME}:start\n",
 }
 _FILES = _START if sys.version_info >= (3, 15) else _PTH  # PEP 829 retires code in .pth files

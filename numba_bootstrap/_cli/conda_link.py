@@ -19,7 +19,7 @@ _PREFIX = "numba-bootstrap: "
 
 def _diagnosis() -> list[str]:
     """From files alone: an install must not wait for a driver, which may hang."""
-    findings = status.describe(session.current(), Host.current(), DriverProbe()).findings
+    findings = status.describe(session.current(), Host.current(), DriverProbe()).noted
     toolkit = [finding.text for finding in findings if finding.code == LIBRARY][:1]
     faults = [finding for finding in findings if finding.level == Level.FAULT and finding.install]
     lines = [line for fault in faults for line in str(fault).splitlines()] or toolkit

@@ -43,4 +43,4 @@ def run(options: argparse.Namespace) -> int:
         say(machine.with_flags(options, render.markdown(report, Host.current(), unmet)))
     else:
         say(machine.with_flags(options, render.screen(report, options.verbose, unmet)))
-    return 0 if report.to_dict()["ok"] and not unmet else 1
+    return 0 if report.ok and not unmet else 1

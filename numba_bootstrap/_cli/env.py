@@ -24,7 +24,7 @@ def register(add_parser: AddParser) -> None:
 def run(options: argparse.Namespace) -> int:
     """Print all the assignments, or none and why. Only they go to stdout, so `eval` is safe."""
     host, session = Host.current(), sessions.current()
-    exports = _backends.chosen(host).load().exports(session, host, options.build)
+    exports = _backends.for_host(host).exports(session, host, options.build)
     variables = {**(session.variables.values if session else {}), **exports.variables}
     faults, lines = list(exports.faults), []
     for name, value in variables.items():

@@ -13,6 +13,7 @@ from typing import Iterator
 from .._core.host import Host
 from .._faults import Level, merged
 from .._faults.toolkit import WORKAROUND
+from .._report.as_text import trial_lines
 from . import AddParser, add_timeout, machine
 from .terminal import mark, say
 
@@ -57,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
             sound = f"{mark(Level.OK)} {'Fixed.' if tried else 'Nothing to fix.'}"
             say("No install can fix this; see the fix above." if wrong else sound)
             if not wrong:
-                say("\n".join(report._trial_lines()))
+                say("\n".join(trial_lines(report)))
             return 1 if wrong else 0
         steps = installers.steps(host, command)
         say("".join(f"\n  {installers.typed(host, step)}" for step in steps) + "\n")

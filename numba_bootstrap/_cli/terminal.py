@@ -9,7 +9,7 @@ import sys
 from typing import TextIO
 
 from .._faults import Level
-from .._report import MARKS, printable
+from .._report.as_text import MARKS, printable
 
 _COLOURS = {Level.OK: 32, Level.NOTE: 36, Level.WARNING: 33, Level.FAULT: 31}
 _MARKED = re.compile("(\033\\[3[0-9]m(?=.\033\\[0m)|(?<=\033\\[3[0-9]m.)\033\\[0m)")

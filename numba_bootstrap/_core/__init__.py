@@ -1,3 +1,3 @@
-"""What knows no GPU: the host, files, packages, findings, the report and installers."""
+"""Plumbing that knows no GPU: the host, files, packages and child processes."""
 
 VERSION = "0.3.0"

@@ -1,4 +1,4 @@
-"""Running a part of ourselves in a child process, where a crash or a hang of the driver is news.
+"""Runs a part of ourselves in a child process, so that a crash or a hang can be reported.
 
 The child writes one marked line of JSON for each event. Anything else that it prints is kept, in
 case it dies.
@@ -112,7 +112,7 @@ def _end(process: subprocess.Popen[Any]) -> None:
     try:
         process.wait(2)
     except subprocess.TimeoutExpired:
-        pass  # stuck inside the kernel driver, where no signal reaches
+        pass  # stuck inside the kernel, where no signal reaches
 
 
 def emit(**event: Any) -> None:

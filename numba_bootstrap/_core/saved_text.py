@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import contextlib
 import io
+import json
 import os
 import re
 import stat
@@ -78,18 +79,6 @@ def _unpacked(file: Any, depth: int) -> Iterator[Any]:
         yield file
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without a BOM, every other byte of mostly English text is zero.
-    even, odd = start[0:400:2], start[1:400:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    return "utf-16-be" if even.count(0) > len(even) / 2 > odd.count(0) else "utf-8-sig"
-
-
 def _read(file: io.BufferedIOBase) -> bytes:
     """A block. A job that is killed leaves a compressed log without its end."""
     data = bytearray()
@@ -102,11 +91,13 @@ def _read(file: io.BufferedIOBase) -> bytes:
 def _decoded(file: io.BufferedIOBase) -> Iterator[tuple[str, int]]:
     """Each block, and the number of bytes that were read for it."""
     data = _read(file)
-    decoder, rest = codecs.getincrementaldecoder(_encoding(data))("replace"), ""
-    sample = data[: 1 << 16].decode(_encoding(data), "replace").replace("\0", "")
+    size, data = len(data), re.sub(rb"\A\0{4,}", b"", data)  # a rotated log starts with a hole
+    encoding = json.detect_encoding(data)
+    decoder, rest = codecs.getincrementaldecoder(encoding)("replace"), ""
+    sample = data[: 1 << 16].decode(encoding, "replace").replace("\0", "")
     if len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 25 + 4:
         raise Unreadable("it is not text. If it is an archive, unpack it first")
-    while data:
+    while size:
         # PowerShell appends UTF-16 to a file of any encoding, which leaves zeros between letters.
         text = rest + decoder.decode(data).replace("\0", "").replace("\ufeff", "")
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
@@ -114,8 +105,8 @@ def _decoded(file: io.BufferedIOBase) -> Iterator[tuple[str, int]]:
             text, rest = text[:end], text[end:]
         else:
             rest = ""
-        yield text, len(data)
-        data = _read(file)
+        yield text, size
+        size = len(data := _read(file))
     last = rest + decoder.decode(b"", final=True)
     yield f"{last}\n" if last else "", 0
 

@@ -1,13 +1,14 @@
-"""NVIDIA's GPUs. This file is on the import path: it only looks for signs of them."""
+"""NVIDIA's GPUs. This file is on the import path: it has what the import line itself needs."""
 
 from __future__ import annotations
 
-import os
 import sys
 
 from .._core.host import Host
-
-REDIRECTOR = "_numba_cuda_redirector"  # the module by which numba-cuda takes over `numba.cuda`
+from .._runtime.attachment import Attachment
+from .._runtime.repair import repairs_in
+from .._runtime.session import Session
+from .._runtime.watchlist import TARGETS
 
 
 def has_device(host: Host) -> bool:
@@ -19,18 +20,6 @@ def has_device(host: Host) -> bool:
 def has_libraries(host: Host) -> bool:
     """Whether CUDA seems installed. DTK's compatibility layer has no `nvvm`, and is not CUDA."""
     return host.has("/usr/local/cuda/nvvm") or bool(host.locate("nvidia"))
-
-
-def is_redirected(host: Host) -> bool:
-    """Whether numba-cuda's redirector has run, or would if Python were started again.
-
-    Not so where numba-cuda is only on PYTHONPATH, or under `python -S`. A frozen application runs
-    no .pth file, and has the redirector only if it was built with it.
-    """
-    if REDIRECTOR in sys.modules or hasattr(sys, "frozen"):
-        return True
-    files = (os.path.join(folder, f"{REDIRECTOR}.pth") for folder in host.sites)
-    return host.runs_pth_files and any(map(os.path.isfile, files))
 
 
 def switches(host: Host) -> dict[str, bool]:
@@ -47,3 +36,18 @@ def _is_on(value: str) -> bool:
         return bool(int(value))
     except ValueError:
         return False
+
+
+def prepare(session: Session, host: Host) -> None:
+    """Start the two repairs that must act before any target loads."""
+
+    def redirect(module: str) -> None:
+        Attachment(session, Host.current(), module).apply(*repairs_in("_cuda.repairs.redirector"))
+
+    for row in TARGETS:
+        if row.redirector and row.redirector not in sys.modules:
+            session.hook.finding[row.module] = lambda module: session.guard(redirect, module)
+    if host.windows:
+        from .repairs import windows_binding
+
+        windows_binding.prefer(session, host)

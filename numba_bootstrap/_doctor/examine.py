@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import platform
+from dataclasses import replace
 from typing import Any, Iterable, Mapping
 
 from .. import _backends
-from .._core import child, packages
+from .._core import child
 from .._core.host import Host
 from .._faults import Finding, Level
 from .._faults.packages import NO_PROBE
 from .._faults.rocm import MISSING_DEPENDENCY
 from .._faults.settings import INTERNAL_ERROR
+from .._install import distributions
 from .._report import Report
 from .._runtime import session as sessions
 from .._runtime.backend import Context, DriverProbe
@@ -24,32 +26,38 @@ def examine(seconds: float = SECONDS) -> Report:
     """The whole diagnosis. This process loads neither the driver nor Numba."""
     host, session = Host.current(), sessions.current()
     if not child.can_start(host):
-        description = status.describe(session, host)
-        return status.assemble(session, host, description, [*description.findings, NO_PROBE.seen()])
-    backend = _backends.chosen(host).load()
+        seen = status.describe(session, host)
+        return status.complete(session, host, seen, [*seen.noted, NO_PROBE.seen()])
+    backend = _backends.for_host(host)
     with trial_runner.Trials(host, session, backend.targets(host)) as running:
         probed = _probe_driver(seconds) if backend.has_driver(host) else DriverProbe()
         running.go(launch=backend.can_launch(host, probed))
-        description = status.describe(session, host, probed)
+        seen = status.describe(session, host, probed)
+        from .._neighbours import nemo, numbast, torch
         from . import record, versions  # slow to load, so not until the trials are under way
 
-        checks = (versions.check, *backend.checks(), *_backends.neighbours_checks(), record.check)
+        checks = (versions, *backend.checks(), torch, nemo, numbast, record)
         # A target loads the driver too, and would only hang as long again.
         tried = [] if probed.hung and not probed.answers else running.results(seconds)
 
     ours = [trial for trial in tried if trial.with_import]
     failed = [trial for trial in ours if trial.error]
-    found = [*description.findings, *_told_by(running.answers, description.findings)]
+    found = [*seen.noted, *_told_by(running.answers, seen.noted)]
     if ours and all(trial.launched for trial in ours):
         found = list(map(_overruled, found))
     damaged = [] if _has_fault(found) else list(trial_runner.damaged(host, failed))
     # With a damaged file, an error says nothing about versions.
     errors = "" if damaged else "\n".join(trial.error for trial in failed)
-    context = Context(host, packages.installed(host), description, errors)
-    found = [_system(host), *damaged, *found, *(f for c in checks for f in status.run(c, context))]
+    context = Context(host, distributions.installed(host), seen, errors)
+    found = [
+        _system(host),
+        *damaged,
+        *found,
+        *(f for c in checks for f in status.run(c.check, context)),
+    ]
     if not _has_fault(found):
         found += map(trial_runner.unexplained, failed)
-    return status.assemble(session, host, description, found, running.answers, tried)
+    return status.complete(session, host, replace(seen, trials=tried), found, running.answers)
 
 
 def _has_fault(findings: Iterable[Finding]) -> bool:
@@ -57,7 +65,7 @@ def _has_fault(findings: Iterable[Finding]) -> bool:
 
 
 def _told_by(answers: Iterable[Mapping[str, Any]], known: Iterable[Finding]) -> list[Finding]:
-    """What the trials have found that is news."""
+    """What the trials have found that is not known already."""
     news: list[Finding] = []
     for finding in (Finding(**f) for answer in answers for f in answer.get("findings", ())):
         if finding.is_a(MISSING_DEPENDENCY):

@@ -20,7 +20,7 @@ LAUNCH = "launch"  # the parent's word, once the driver has answered
 
 def _driver(host: Host) -> None:
     """An event for each answer, and an empty one at the end."""
-    for answers in _backends.chosen(host).load().probe_driver(host):
+    for answers in _backends.for_host(host).probe_driver(host):
         emit(**answers)
     emit()
 
@@ -30,10 +30,8 @@ def _trial(host: Host, module: str) -> None:
     found: list[Finding] = []
     error, files = "", []
     try:
-        steps = (
-            _backends.chosen(host).load().trial(host, module, lambda: sys.stdin.read() == LAUNCH)
-        )
-        for step in steps:
+        backend, target = _backends.for_host(host), _backends.find_target(host, module)
+        for step in backend.trial(host, target, lambda: sys.stdin.read() == LAUNCH):
             if isinstance(step, Finding):
                 found.append(step)
             else:
@@ -47,9 +45,9 @@ def _trial(host: Host, module: str) -> None:
         error=error.strip(),
         files=files,
         repairs=session.repairs if session else {},
-        mattering=repair_states.mattering(session),
+        effective=repair_states.effective_repairs(session),
         risk=repair_states.risk(session),
-        states=repair_states.of(session, host),
+        states=repair_states.states(session, host),
         findings=[finding._replace(install=None)._asdict() for finding in found],
     )
 

@@ -14,11 +14,11 @@ import socket
 import time
 from typing import Any, Mapping
 
-from .._core import atomic, packages
+from .._core import atomic
 from .._core.host import Host
 from .._core.standard import standard_modules
 from .._faults import Finding, Level
-from .._report import Report
+from .._install import distributions
 from .._runtime.backend import Context
 from .._runtime.environment import MARK
 from .known_variables import KNOWN, WATCHED
@@ -45,7 +45,7 @@ def _facts(host: Host, report: Mapping[str, Any]) -> dict[str, str]:
         "GPU": ", ".join(sorted({gpu["name"] for gpu in report["gpus"]})),
     }
     facts.update({f"library {kind}": found["path"] for kind, found in report["libraries"].items()})
-    facts.update({f"package {name}": found for name, found in packages.deciding(host).items()})
+    facts.update({f"package {name}": found for name, found in distributions.deciding(host).items()})
     for name, value in host.environ.items():
         if name.startswith(WATCHED) and name not in _IGNORED and MARK + name not in host.environ:
             facts[_VARIABLE + name] = value
@@ -77,7 +77,7 @@ def check(context: Context) -> list[Finding]:
         then, when = _without_secrets(record["facts"]), record["time"]
     except (OSError, ImportError, ValueError, LookupError, TypeError, AttributeError):
         return []
-    now = _facts(host, Report(context.description, (), True, {}, {}).to_dict())
+    now = _facts(host, context.report.to_dict())
     lines = [
         f"{name}: {then.get(name) or 'none'} -> {now.get(name) or 'none'}"
         for name in sorted({*then, *now})

@@ -5,29 +5,29 @@ from __future__ import annotations
 from .. import _backends
 from .._core.host import Host
 from .._report import RepairState, State
-from .._runtime.attachment import Attachment
 from .._runtime.repair import Repair
 from .._runtime.session import DISABLE, Session
+from .._runtime.watchlist import target_modules
 
 
-def of(session: Session | None, host: Host) -> dict[str, RepairState]:
+def states(session: Session | None, host: Host) -> dict[str, RepairState]:
     """By code: those of this machine's backend, and any other that has been at work."""
-    entry = _backends.chosen(host)
-    repairs = _backends.repairs(entry)
+    backend = _backends.chosen(host)
+    repairs = _backends.repairs(backend)
     codes = [repair.code for repair in repairs]
     codes += [*session.repairs, *session.incompatible] if session else []
-    spared = _spared(session, entry, repairs) if session else {}
+    spared = _spared(session, backend, repairs) if session else {}
     return {code: _state(session, code, spared) for code in codes}
 
 
-def _spared(session: Session, entry: _backends.Entry, repairs: list[Repair]) -> dict[str, str]:
+def _spared(session: Session, backend: str, repairs: list[Repair]) -> dict[str, str]:
     """The repairs that do not concern a target that has loaded, each with that reason."""
-    attached = [to for name, to in session.attached.items() if name in entry.modules]
+    attached = [to for name, to in session.attached.items() if name in target_modules(backend)]
     return {
         repair.code: f"{to.label} does not have this fault"
         for to in reversed(attached)
         for repair in repairs
-        if isinstance(to, Attachment) and to.is_spared(repair)
+        if to.is_spared(repair)
     }
 
 
@@ -45,11 +45,11 @@ def _state(session: Session | None, code: str, spared: dict[str, str]) -> Repair
     return RepairState(State.NOT_NEEDED, spared.get(code, State.NOT_LOADED))
 
 
-def mattering(session: Session | None) -> list[str]:
+def effective_repairs(session: Session | None) -> list[str]:
     """The codes of the repairs in force, less those that change nothing on this machine."""
     if session is None:
         return []
-    attached = [to for to in session.attached.values() if isinstance(to, Attachment)]
+    attached = session.attached.values()
     repairs = _backends.repairs(_backends.chosen(Host.current()))
     routine = [r for r in repairs if r.is_routine and r.code in session.repairs]
     idle = {r.code for r in routine if not any(to.needs(r) for to in attached)}
@@ -64,7 +64,7 @@ def risk(session: Session | None) -> str:
         repair.fault.cause
         for repair in repairs
         if repair.is_random and repair.fault
-        if any(isinstance(to, Attachment) and to.needs(repair) for to in attached)
+        if any(to.needs(repair) for to in attached)
     )
     return next(needed, "")
 
@@ -72,10 +72,10 @@ def risk(session: Session | None) -> str:
 def joined(*processes: dict[str, RepairState]) -> dict[str, RepairState]:
     """Of what several processes say of a repair, that which tells the most."""
     order = (State.DISABLED, State.INCOMPATIBLE, State.APPLIED, State.NOT_NEEDED)
-    codes = dict.fromkeys(code for states in processes for code in states)
+    codes = dict.fromkeys(code for each in processes for code in each)
     return {
         code: min(
-            (states[code] for states in processes if code in states),
+            (each[code] for each in processes if code in each),
             key=lambda said: (order.index(said.state), said.reason == State.NOT_LOADED),
         )
         for code in codes

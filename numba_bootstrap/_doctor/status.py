@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from typing import Any, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Iterable, Mapping
 
 from .. import _backends
-from .._core import packages
 from .._core.host import Host
 from .._faults import Finding, Level
 from .._faults.settings import (
@@ -16,28 +16,28 @@ from .._faults.settings import (
     UNKNOWN_TARGET,
     internal_error,
 )
-from .._report import Description, RepairState, Report, State
-from .._report.trial import Trial
+from .._install import distributions
+from .._report import RepairState, Report, State
+from .._runtime.autoload import has_autoload
 from .._runtime.backend import Check, Context, DriverProbe
 from .._runtime.session import Session
-from .._runtime.workers import has_autoload
 from . import repair_states
 
 
-def describe(session: Session | None, host: Host, probed: DriverProbe | None = None) -> Description:
+def describe(session: Session | None, host: Host, probed: DriverProbe | None = None) -> Report:
     """What this machine's backend tells. `probed` saves asking the driver here."""
     try:
-        return _backends.chosen(host).load().describe(session, host, probed)
+        return _backends.for_host(host).describe(session, host, probed)
     except Exception as error:
-        return Description((internal_error(error)._replace(level=Level.FAULT),))
+        return Report((internal_error(error)._replace(level=Level.FAULT),))
 
 
 def report(session: Session | None) -> Report:
     """Describe this process."""
     host = Host.current()
-    description = describe(session, host)
-    context = Context(host, packages.installed(host), description)
-    return assemble(session, host, description, [*description.findings, *run(_predict, context)])
+    seen = describe(session, host)
+    context = Context(host, distributions.installed(host), seen)
+    return complete(session, host, seen, [*seen.noted, *run(_predict, context)])
 
 
 def _predict(context: Context) -> Iterable[Finding]:
@@ -56,29 +56,29 @@ def run(check: Check, context: Context) -> list[Finding]:
         return [internal_error(error)]
 
 
-def assemble(
+def complete(
     session: Session | None,
     host: Host,
-    description: Description,
+    seen: Report,
     findings: Iterable[Finding],
     probes: Iterable[Mapping[str, Any]] = (),
-    trials: Sequence[Trial] = (),
 ) -> Report:
-    """The report of these findings, and of what the session and the probes' sessions have done."""
-    states, versions = repair_states.of(session, host), packages.deciding(host)
+    """Add to a backend's report these findings, and what the session and the probes have done."""
+    states = repair_states.states(session, host)
+    seen = replace(seen, packages=distributions.deciding(host))
     if session is None:
         text = "numba_bootstrap is off: this is what it would choose, and nothing is patched."
         findings = [Finding(Level.NOTE, "off", text), *findings]
-        return Report(description, findings, False, {}, {}, states, trials, packages=versions)
+        return replace(seen, noted=findings, active=False, states=states)
     session.check_settings(host)
-    repairs, variables = dict(session.repairs), session.variables.values
-    mattering = repair_states.mattering(session)
+    repairs, variables = dict(session.repairs), dict(session.variables.values)
+    effective = repair_states.effective_repairs(session)
     for probe in probes:
         repairs.update(probe.get("repairs", {}))
-        mattering += probe.get("mattering", [])
+        effective += probe.get("effective", [])
         theirs = {code: RepairState(*said) for code, said in probe.get("states", {}).items()}
         states = repair_states.joined(states, theirs)
-    done = [Finding(Level.OK, "repair", f"Repair: {repairs[c]}") for c in repairs if c in mattering]
+    done = [Finding(Level.OK, "repair", f"Repair: {repairs[c]}") for c in repairs if c in effective]
     done += [Finding(Level.OK, "variable", f"Set {n}={value}") for n, value in variables.items()]
     findings = [*findings, *done, *map(as_reported, session.findings.values())]
     missed = "".join(finding.text for finding in findings if finding.is_a(REPAIR_OFF))
@@ -87,9 +87,8 @@ def assemble(
         for code, (state, reason) in states.items()
         if state == State.INCOMPATIBLE and reason not in missed
     ]
-    return Report(
-        description, findings, True, repairs, variables, states, trials, has_autoload(), versions
-    )
+    seen = replace(seen, noted=findings, states=states, autoload=has_autoload())
+    return replace(seen, repairs=repairs, variables=variables)
 
 
 def as_reported(finding: Finding) -> Finding:
@@ -100,5 +99,5 @@ def as_reported(finding: Finding) -> Finding:
 
 def refusal(session: Session) -> str:
     """Why strict mode raises; empty where the GPU can work, or the user has switched it off."""
-    obstacles = report(session)._obstacles()
+    obstacles = report(session).obstacles
     return "\n".join(str(finding) for finding in obstacles if not finding.is_a(SWITCHED_OFF))

@@ -6,15 +6,17 @@ import contextlib
 import time
 from typing import Any, Iterable, Iterator, Mapping
 
+from .. import _backends
 from .._core import child, packages
 from .._core.host import Host
 from .._faults import Finding, Install
 from .._faults.driver import CONTEXT_REFUSED
 from .._faults.packages import DAMAGED_PACKAGE, TIMED_OUT, TRIAL_FAILED
-from .._install import damage
+from .._install import damage, distributions
 from .._install.installers import with_command
 from .._report.trial import Step, Trial
 from .._runtime.session import Session
+from .._runtime.target import Target
 from .probe import LAUNCH
 
 _NEEDED = ("numba", "llvmlite", "numpy", "cuda-bindings", "cuda-core", "cuda-pathfinder")
@@ -23,12 +25,13 @@ _NEEDED = ("numba", "llvmlite", "numpy", "cuda-bindings", "cuda-core", "cuda-pat
 class Trials:
     """Their child processes start at once, and import their target while the driver is probed."""
 
-    def __init__(self, host: Host, session: Session | None, modules: Iterable[str]) -> None:
+    def __init__(self, host: Host, session: Session | None, targets: Iterable[Target]) -> None:
         self._host, self._session = host, session
         self._stack = contextlib.ExitStack()
+        self._distributions = {target.module: target.distribution for target in targets}
         self._children = {
             (module, with_import): self._start(module, with_import)
-            for module in modules
+            for module in self._distributions
             for with_import in (True, False)
         }
         self.answers: list[dict[str, Any]] = []  # the last events of those with the import
@@ -70,9 +73,9 @@ class Trials:
         return [self._trial(*key, answer) for key, answer in answers.items()]
 
     def _trial(self, module: str, with_import: bool, answer: Mapping[str, Any]) -> Trial:
-        installed = packages.installed(self._host) if answer["error"] else {}
+        installed = distributions.installed(self._host) if answer["error"] else {}
         owners = (damage.owner(installed, file) for file in answer.get("files", ()))
-        name = next(filter(None, owners), _distribution(installed, module))
+        name = next(filter(None, owners), self._distributions[module])
         package = f"{name} {installed[name].version}" if name in installed else name
         step, error, risk = answer["step"], answer["error"], answer.get("risk", "")
         return Trial(module, with_import, step, error, package if installed else "", risk)
@@ -100,25 +103,15 @@ def _excused(ours: Mapping[str, Any]) -> tuple[str, ...]:
     ]
 
 
-def _distribution(installed: Mapping[str, packages.Package], module: str) -> str:
-    is_nvidias = module == "numba.cuda" and "numba-cuda" in installed
-    return "numba-cuda" if is_nvidias else module.partition(".")[0].replace("_", "-")
-
-
 def damaged(host: Host, failed: Iterable[Trial]) -> Iterator[Finding]:
     """Each package that these trials have used, and whose files are damaged."""
-    installed = packages.installed(host)
-    suspects = [
-        name
-        for trial in failed
-        for name in (
-            trial.package.partition(" ")[0],
-            _distribution(installed, trial.target),
-            *_NEEDED,
-        )
-    ]
+    installed = distributions.installed(host)
+    suspects = []
+    for trial in failed:
+        target = _backends.find_target(host, trial.target)
+        suspects += [trial.package.partition(" ")[0], target.distribution, *_NEEDED]
     for name in dict.fromkeys(name for name in suspects if name in installed):
-        version, what = installed[name].version, damage.of(installed[name])
+        version, what = installed[name].version, damage.find_damage(installed[name])
         if what:
             by_conda = name in packages.in_conda(host.prefix)
             install = Install((f"{name}=={version}",), (f"{name}={version}",) if by_conda else ())

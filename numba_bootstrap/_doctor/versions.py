@@ -6,6 +6,7 @@ import re
 import sys
 from typing import Iterator
 
+from .. import _backends
 from .._core.files import read_text
 from .._core.standard import standard_modules
 from .._faults import Finding, Install, Level, Results
@@ -17,19 +18,15 @@ from .._runtime.backend import Context
 
 with standard_modules():
     from packaging.requirements import InvalidRequirement, Requirement
+    from packaging.utils import canonicalize_name
 
 
-_TARGETS = ("numba", "numba-cuda", "numba-cuda-mlir")
 # What Numba 0.53 could not know: NumPy 1.24 dropped `np.long`, and setuptools `pkg_resources`.
 _UNDECLARED = {"numba<0.54": ("numpy<1.24", "setuptools<81")}
 
 
-def _name(requirement: Requirement) -> str:
-    return requirement.name.lower().replace("_", "-").replace(".", "-")
-
-
 def _holds(context: Context, requirement: Requirement) -> bool:
-    version = context.version(_name(requirement))
+    version = context.version(canonicalize_name(requirement.name))
     return bool(version) and requirement.specifier.contains(version, prereleases=True)
 
 
@@ -56,7 +53,9 @@ def _needs(context: Context, distribution: str) -> Iterator[Requirement]:
 def _skews(context: Context, distribution: str) -> Iterator[tuple[Requirement, Finding]]:
     """Each requirement of a target's that is not met, as a fault."""
     unmet = [need for need in _needs(context, distribution) if not _holds(context, need)]
-    for name, requirement in {_name(need): need for need in reversed(unmet)}.items():
+    for name, requirement in {
+        canonicalize_name(need.name): need for need in reversed(unmet)
+    }.items():
         text = f"{distribution} {context.version(distribution)} needs {requirement}"
         text += f"; found {context.version(name) or 'none'}."
         spec, fix = (
@@ -74,20 +73,21 @@ def _as_note(finding: Finding) -> Finding:
 def predict(context: Context) -> Iterator[Finding]:
     """Without a trial: files that hide a package, and the versions that Numba refuses."""
     has_loaded = hasattr(sys.modules.get("numba"), "jit")
-    yield from shadows.in_this_process(context.host, context.description.imports)
+    yield from shadows.in_this_process(context.host, context.report.imports)
     for requirement, finding in _skews(context, "numba"):
-        found = context.version(_name(requirement))
+        found = context.version(canonicalize_name(requirement.name))
         lower = [bound for bound in requirement.specifier if bound.operator.startswith(">")]
         is_too_old = bool(found) and not all(bound.contains(found, True) for bound in lower)
         # A package with no record may be there all the same, and a newer llvmlite often works.
-        is_refused = is_too_old or (found and _name(requirement) == "numpy")
+        is_refused = is_too_old or (found and canonicalize_name(requirement.name) == "numpy")
         yield finding if is_refused and not has_loaded else _as_note(finding)
 
 
 def check(context: Context) -> Iterator[Finding]:
     """Version skew, from the packages' own metadata and from Numba's own complaint."""
     host = context.host
-    for distribution in filter(context.version, _TARGETS if context.error else _TARGETS[:1]):
+    suspects = _backends.distributions() if context.error else ["numba"]
+    for distribution in filter(context.version, suspects):
         for _, finding in _skews(context, distribution):
             yield finding if context.error else _as_note(finding)
     # A script that is run from here would meet the files of the current directory first.

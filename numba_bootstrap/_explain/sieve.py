@@ -27,7 +27,7 @@ def clue_of(error: str) -> Clue:
 
 
 def _words(text: str) -> str:
-    """Each run of letters once. Without numbers, a long log has few pairs of lines that differ."""
+    """Drop digits and repeated lines, to speed up the search for keywords."""
     lines = text.encode("ascii", "ignore").translate(_LOWER, _DROPPED).split(b"\n")
     pairs = b" ".join(map(b"".join, set(zip(lines, [*lines[1:], b""]))))
     return b" ".join(set(pairs.translate(_APART).split())).decode()

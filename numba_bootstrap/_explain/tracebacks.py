@@ -9,6 +9,7 @@ from typing import Iterator
 
 from .._faults import Fault, driver, packages, program
 from .._faults.toolkit import DAMAGED_FILE
+from .._runtime.watchlist import TARGETS
 from .catalogue import FAULTS
 from .page import QUOTE, REACH, Page
 
@@ -41,7 +42,7 @@ _BY_FRAME = (
     (re.compile(r"/(?:numba|numba/cuda|llvmlite/binding|cuda/core)/__init__\.py (?:<module>)?$"),
      packages.IMPORT_FAILS),
 )  # fmt: skip
-_NUMBAS = ("numba", "numba_cuda", "numba_cuda_mlir")
+_NUMBAS = {row.package for row in TARGETS}
 # Any text that one of this module's readers can read has a word of each of its groups.
 CLUE_OF_MISSING = [
     ("importname", "hasnoattribute", "nomodulenamed", "wasremovedin"),

@@ -30,7 +30,7 @@ class Fleet:
         """Add the reports of one file."""
         sound: dict[int | None, bool] = {}  # by rank: whether nothing shows that it has failed
         labels, failed, has_sizes = set(), set(), False
-        for output in streams.of(blocks):
+        for output in streams.split_by_process(blocks):
             if isinstance(output, streams.Failed):
                 failed.add(output.rank)
                 continue

@@ -1,4 +1,4 @@
-"""The reports in the output of a job, whose processes' lines are interleaved.
+"""Splits a job's output by process, using each line's prefix, and finds the reports in it.
 
 Only reports that are not yet whole are held in memory.
 """
@@ -122,9 +122,8 @@ def _outputs(
         yield from process.add(name, rest)
         held += process.size
         if len(processes) > MOST_NODES or held > _MOST_HELD:
-            raise Unreadable(
-                f"it has the output of too many processes. The limit is {MOST_NODES:,}"
-            )
+            limits = f"{MOST_NODES:,} processes, with {_MOST_HELD >> 20} MiB of unfinished reports"
+            raise Unreadable(f"it has the output of too many processes. The limit is {limits}")
     for name, process in processes.items():
         yield from process.take(name, is_last=True)
         if name and not process.count:  # lines without a label are the launcher's own
@@ -144,7 +143,7 @@ def _failed(text: str) -> Iterator[Failed]:
             yield from map(Failed, range(ends[0], min(ends[-1], MOST_NODES) + 1))
 
 
-def of(blocks: Iterable[str]) -> Iterator[Output | Failed]:
+def split_by_process(blocks: Iterable[str]) -> Iterator[Output | Failed]:
     """What each process has left in this text, and the failures that its launcher reports."""
     # The prefixes must be known before the first line is read, and a pipe can be read only once.
     options: dict[str, Any] = {"encoding": "utf-8", "errors": "replace", "newline": "\n"}

@@ -9,7 +9,11 @@ import os
 from typing import Mapping
 
 from .._core import files
-from .._core.packages import Package
+from .._core.standard import standard_modules
+from .distributions import Package
+
+with standard_modules():
+    from packaging.utils import canonicalize_name
 
 
 def _records(package: Package) -> list[list[str]]:
@@ -24,7 +28,7 @@ def owner(installed: Mapping[str, Package], path: str) -> str:
         site = os.path.dirname(package.metadata)
         relative = path[len(site) + 1 :].replace(os.sep, "/")
         # Only to save reading every record: numba-cuda has `numba_cuda`, and cuda-core has `cuda`.
-        is_likely = name.startswith(relative.partition("/")[0].replace("_", "-"))
+        is_likely = name.startswith(canonicalize_name(relative.partition("/")[0]))
         if not files.lies_in(path, site) or not is_likely or name == "numba-bootstrap":
             continue
         if any(row[0] == relative for row in _records(package)):
@@ -32,7 +36,7 @@ def owner(installed: Mapping[str, Package], path: str) -> str:
     return ""
 
 
-def of(package: Package) -> str:
+def find_damage(package: Package) -> str:
     """The first file that is damaged, and how; empty if none is."""
     # Other packagers strip and relink their files after the record is written, and leave some out.
     is_exact = files.read_text(package.metadata, "INSTALLER").strip() in ("pip", "uv", "Poetry")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from typing import Sequence
 
 from .._core import packages
@@ -11,9 +12,9 @@ from .._core.files import read_text, short_name
 from .._core.host import Host, in_notebook
 from .._core.listings import listdir
 from .._faults import Finding, Install
-from . import projects
+from . import distributions, projects
+from .requirements import downgraded
 
-_PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:+@")
 _CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows
 
 
@@ -25,7 +26,7 @@ def command(host: Host, install: Install) -> list[str]:
     from .requirements import all_met
 
     in_conda = packages.in_conda(host.prefix)
-    versions = {name: package.version for name, package in packages.installed(host).items()}
+    versions = distributions.versions(host)
     prefers_conda = "numba" in in_conda or not install.pip or _bars_pip(host)
     by_conda = bool(install.conda and in_conda) and prefers_conda
     again = all_met(install.conda, in_conda) if by_conda else all_met(install.pip, versions)
@@ -52,13 +53,11 @@ def command(host: Host, install: Install) -> list[str]:
 
 def downgrades(host: Host, arguments: Sequence[str]) -> list[str]:
     """A sentence for each installed package that one of these requirements is below."""
-    from . import requirements
-
-    versions = {name: package.version for name, package in packages.installed(host).items()}
+    versions = distributions.versions(host)
     versions.update(packages.in_conda(host.prefix))
     return [
         f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
-        for name in requirements.downgraded(arguments, versions)
+        for name in downgraded(arguments, versions)
     ]
 
 
@@ -82,16 +81,14 @@ def _conda(host: Host) -> str:
 
 def typed(host: Host, arguments: list[str]) -> str:
     """A command, quoted for this platform's shell; on Windows, for cmd and PowerShell alike."""
+    if not host.windows:
+        return shlex.join(arguments)
 
     def quote(word: str) -> str:
-        if word and set(word) <= _PLAIN | set("\\~" if host.windows else ""):
-            return word
-        if host.windows or not set(word) & set('"$`\\!'):
-            return f'"{word}"'
-        return "'" + word.replace("'", "'\\''") + "'"
+        return word if re.fullmatch(r"[\w./:+@\\~-]+", word, re.ASCII) else f'"{word}"'
 
     program, *rest = map(quote, arguments)
-    if host.windows and program.startswith('"'):
+    if program.startswith('"'):
         # PowerShell takes a line that starts with a quote for a string, and cmd has no `&`.
         program = quote(short_name(arguments[0]))
         program = re.sub(r'^"([A-Za-z]:.|[\\/]*)', r'\1"', program)  # as in C:\"my env\python"

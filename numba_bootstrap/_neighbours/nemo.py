@@ -14,7 +14,7 @@ from .nemo_precision import BINDING
 
 def check(context: Context) -> Iterator[Finding]:
     """Why NeMo's own check may say that Numba is not supported."""
-    host, seen = context.host, context.description
+    host, seen = context.host, context.report
     source = read_text(host.locate("nemo/core/utils/numba_utils.py"))
     if not source:
         return
@@ -24,7 +24,7 @@ def check(context: Context) -> Iterator[Finding]:
     majors = re.search(r"get_version\(\)\[0\] *(?:in|==) *(.*)", source)
     wanted = numbers(majors[1]) if majors else ()
     has_list = "(11, 0), (11, 1)" in read_text(seen.folder, "cudadrv/runtime.py")
-    if context.error or any(finding.level == Level.FAULT for finding in seen.findings):
+    if context.error or not seen.ok:
         yield NEMO_CHECK.seen(f"{says} of the fault above.", fix="")
     elif wanted and not set(wanted) & set(seen.runtime[:1]):
         series = " or ".join(map(str, wanted))

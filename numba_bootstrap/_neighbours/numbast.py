@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import Iterator
 
-from .._core import packages
 from .._core.files import expand
 from .._core.host import Host
 from .._core.versions import dotted, numbers
 from .._faults import Finding, Install, Level
 from .._faults.neighbours import NO_CLANG_HEADERS, NO_CRT_HEADERS, NO_CXX_HEADERS
+from .._install import distributions
 from .._install.installers import with_command
 from .._runtime.backend import Context
 from . import clang
@@ -18,8 +18,8 @@ from . import clang
 
 def no_crt_headers(host: Host) -> Finding:
     """The finding, with the install that matches CUDA 13's runtime wheel."""
-    runtime = packages.installed(host).get("nvidia-cuda-runtime")
-    wheel = f"nvidia-cuda-crt=={dotted(numbers(runtime.version)[:2])}.*" if runtime else ""
+    runtime = distributions.versions(host).get("nvidia-cuda-runtime")
+    wheel = f"nvidia-cuda-crt=={dotted(numbers(runtime)[:2])}.*" if runtime else ""
     install = Install((wheel,), ("cuda-crt",)) if wheel else None
     return with_command(host, NO_CRT_HEADERS.seen(install=install))
 
@@ -33,7 +33,7 @@ def cause_of(host: Host, error: str) -> Finding | None:
 
 def check(context: Context) -> Iterator[Finding]:
     """Each set of headers, and NVRTC."""
-    host, seen = context.host, context.description
+    host, seen = context.host, context.report
     if not context.version("ast-canopy"):
         return
     lacks = []

@@ -21,11 +21,11 @@ def check(context: Context) -> Iterator[Finding]:
     else:
         kind = "the CPU only"
     yield Finding(Level.OK, "torch", f"torch {context.version('torch')}, built for {kind}")
-    accepted = numbers((context.description.driver or {}).get("cuda", ""))
+    accepted = numbers((context.report.driver or {}).get("cuda", ""))
     if () < accepted[:1] < cuda[:1]:
         yield TORCH_TOO_NEW.seen(f"This torch cannot use a driver for CUDA {dotted(accepted)}.")
 
-    installed, path = context.description.installed, host.get_paths("LD_LIBRARY_PATH")
+    installed, path = context.report.installed, host.get_paths("LD_LIBRARY_PATH")
     linkers = [p for p in installed if p.kind == "nvjitlink" and p.version[:1] == cuda[:1]]
     own = next((linker for linker in linkers if linker.origin == "pip"), None)
     first = next((linker for linker in linkers if os.path.dirname(linker.path) in path), None)

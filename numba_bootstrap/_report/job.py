@@ -19,7 +19,7 @@ _LAUNCHERS = (
 )
 
 
-def of(host: Host) -> dict[str, Any] | None:
+def place_in_job(host: Host) -> dict[str, Any] | None:
     """The job's `id` and `size`, and this `rank`; None outside any job."""
     # sbatch gives its one script the variables of the first of the tasks that it may start.
     is_script = host.get("ENVIRONMENT") == "BATCH" and not host.get("SLURM_STEP_ID")

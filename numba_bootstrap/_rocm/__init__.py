@@ -1,16 +1,15 @@
-"""AMD's and Hygon's GPUs. This file is on the import path: it only looks for signs of them."""
+"""AMD's and Hygon's GPUs. This file is on the import path: it has what the import needs."""
 
 from __future__ import annotations
 
 import os
 
 from .._core.host import WSL_DEVICE, Host
+from .._runtime.session import Session
+from .._runtime.watchlist import TARGETS
 
 DEVICE = "/dev/kfd"
 ROOT_SETTINGS = ("ROCM_PATH", "ROCM_HOME", "DTK_HOME", "DTKROOT")
-ROC, HIP = "numba.roc", "numba.hip"
-# Later versions of Numba keep a `numba.roc` that only says that it is gone.
-_MARKS = {ROC: "roc/hsadrv/driver.py", HIP: "hip/__init__.py"}
 
 
 def has_device(host: Host) -> bool:
@@ -18,10 +17,9 @@ def has_device(host: Host) -> bool:
     return host.has(DEVICE) or (host.has(WSL_DEVICE) and has_libraries(host))
 
 
-def installed_targets(host: Host) -> list[str]:
-    """The ROCm targets that the installed Numba has."""
-    numba = host.package("numba")
-    return [name for name, mark in _MARKS.items() if numba and os.path.isfile(f"{numba}/{mark}")]
+def has_target(host: Host) -> bool:
+    """Whether a ROCm target is installed."""
+    return any(row.locate(host) for row in TARGETS if row.backend == "rocm")
 
 
 def has_libraries(host: Host) -> bool:
@@ -32,3 +30,10 @@ def has_libraries(host: Host) -> bool:
         names = []
     named = any(map(host.get, (*ROOT_SETTINGS, "ROCMLITE_LIBRARY_PATH")))
     return named or any(name.startswith(("rocm", "dtk")) for name in names)
+
+
+def prepare(session: Session, host: Host) -> None:
+    """Set the plan's variables now, since the ROCm targets read them as they load."""
+    from .planner import set_variables
+
+    set_variables(session, host)

@@ -3,55 +3,65 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Iterator
 
 from .._core.host import Host
 from .._core.versions import dotted
 from .._faults import Finding, Level
 from .._faults.driver import NO_GPU
 from .._faults.rocm import KFD_MISSING, KFD_PERMISSION, ROCM_IN_WSL
+from .._faults.settings import UNKNOWN_TARGET, too_late
 from .._install.installers import with_command
-from .._report import LIBRARY, PASSED_OVER, Description, Library
+from .._report import LIBRARY, PASSED_OVER, Library, Report
 from .._report.trial import Step
 from .._runtime.attachment import Attachment
-from .._runtime.backend import Check, DriverProbe, Exports
-from .._runtime.repair import Repair
+from .._runtime.backend import DriverProbe, Exports
+from .._runtime.repair import Repair, repairs_in
 from .._runtime.session import Session
-from . import DEVICE, HIP, ROC, installed_targets
-from .checks import hip_versions
-from .discovery import Inventory, Kind
-from .loaded_target import Rocm, decide, warnings
+from .._runtime.target import installed
+from .._runtime.watchlist import Row, load
+from . import DEVICE
+from .discovery import VARIABLES, Facts
+from .loaded_target import Rocm
 from .plan import LABELS
-from .targets import hip, roc
-
-_TARGETS = {ROC: roc, HIP: hip}
-_LOST = "comes later in order"
-
-
-def all_repairs() -> Sequence[Repair]:
-    """Only numba.roc needs any."""
-    return roc.REPAIRS
+from .planner import make_plan, warnings
+from .registry import CHECKS, REPAIRS
+from .target import Kind, RocmTarget
 
 
-def checks() -> Sequence[Check]:
-    """What only `doctor` looks at."""
-    return (hip_versions.check,)
+def all_repairs() -> list[Repair]:
+    """For any target."""
+    return [repair for file in REPAIRS for repair in repairs_in(f"_rocm.repairs.{file}")]
 
 
-def attach(to: Attachment, module: Any) -> Rocm:
-    """Put the repairs in place for the target that this module is."""
-    rocm = Rocm(to)
-    _TARGETS[module.__name__].attach(rocm)
+def checks() -> list[Any]:
+    """The modules whose `check` only `doctor` runs."""
+    return [load(f"_rocm.checks.{file}") for file in CHECKS]
+
+
+def attach(to: Attachment, target: RocmTarget) -> Rocm:
+    """Load the libraries of a target that is loading, and put its repairs in place."""
+    rocm, runtime = Rocm(to, target), target.needs[0]
+    rocm.preload()
+    if to.late and VARIABLES.get(runtime) in to.session.variables.values:
+        to.session.record([too_late(f"{target.name} looked for the {LABELS[runtime]}")])
+    if target.is_hygons:
+        text = f"This {target.name} is not upstream's: it gets variables and preloading"
+        to.session.record([UNKNOWN_TARGET.seen(f"{text}, and no patch.", fix="")])
+    files = [file for file, trait in REPAIRS.items() if target.has(trait)]
+    rocm.apply(*(repair for file in files for repair in repairs_in(f"_rocm.repairs.{file}")))
     return rocm
 
 
-def describe(session: Session | None, host: Host, probed: DriverProbe | None) -> Description:
+_LOST = "comes later in order"
+
+
+def describe(session: Session | None, host: Host, probed: DriverProbe | None) -> Report:
     """What is installed and chosen."""
-    found, plan = decide(host)
-    root = plan.root
+    plan = make_plan(host)
+    found, root = plan.facts, plan.root
     backend = "rocm" if root or found.gpus else "none"
-    lines = [("target", f"Target: {target}, in Numba {found.numba}") for target in found.targets]
+    lines = [("target", f"Target: {t.name}, in Numba {found.numba}") for t in found.targets]
     if root:
         backend, name = ("dtk", "DTK") if root.dtk else ("rocm", "ROCm")
         lines.append(("toolkit", f"{name} {dotted(root.version)}: {root.path} ({root.origin})"))
@@ -59,8 +69,8 @@ def describe(session: Session | None, host: Host, probed: DriverProbe | None) ->
     lines += [(LIBRARY, f"{LABELS[kind]}: {part.path}") for kind, part in plan.parts.items()]
     others = [other for other in found.roots if other is not root and other.part(Kind.HSA)]
     origins = {part: other.origin for other in found.roots for part in other.parts}
-    return Description(
-        findings=(
+    return Report(
+        noted=(
             *(Finding(Level.OK, code, text) for code, text in lines),
             *(Finding(Level.NOTE, PASSED_OVER, f"{other.path} {_LOST}") for other in others),
             *_device(host, found),
@@ -68,18 +78,18 @@ def describe(session: Session | None, host: Host, probed: DriverProbe | None) ->
             *warnings(host, plan),
         ),
         backend=backend,
-        target={"name": found.targets[0], "version": found.numba} if found.targets else None,
+        target={"name": found.targets[0].name, "version": found.numba} if found.targets else None,
         gpus=tuple((gpu, gpu) for gpu in found.gpus),
         libraries={
             kind: Library(kind, LABELS[kind], part.path, part.version, origins.get(part, ""))
             for kind, part in plan.parts.items()
         },
         passed_over=tuple((Library("", "", o.path, o.version, o.origin), _LOST) for o in others),
-        decision=(found, plan),
+        plan=plan,
     )
 
 
-def _device(host: Host, found: Inventory) -> Iterator[Finding]:
+def _device(host: Host, found: Facts) -> Iterator[Finding]:
     if found.device and not host.has(DEVICE):
         yield ROCM_IN_WSL.seen()
     elif found.device:
@@ -94,8 +104,8 @@ def _device(host: Host, found: Inventory) -> Iterator[Finding]:
 
 def exports(session: Session | None, host: Host, build: bool) -> Exports:
     """The variables that lead other programs to the same choice."""
-    found, plan = decide(host)
-    variables = dict(plan.variables)
+    plan = make_plan(host)
+    found, variables = plan.facts, dict(plan.variables)
     if build and plan.root:
         variables.update(ROCM_PATH=plan.root.path, ROCM_HOME=plan.root.path)
     if build and found.gpus:
@@ -114,9 +124,9 @@ def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
     return iter(())
 
 
-def targets(host: Host) -> list[str]:
-    """The modules of the installed targets; with none, Numba itself."""
-    return installed_targets(host) or ["numba"]
+def targets(host: Host) -> list[RocmTarget]:
+    """The installed targets. With none, Numba itself stands in, and has no folder."""
+    return list(installed(host, "rocm")) or [RocmTarget(Row("numba", "numba", ""), host, "")]
 
 
 def can_launch(host: Host, probed: DriverProbe) -> bool:
@@ -124,7 +134,9 @@ def can_launch(host: Host, probed: DriverProbe) -> bool:
     return False
 
 
-def trial(host: Host, module: str, may_launch: Callable[[], bool]) -> Iterator[str | Finding]:
+def trial(
+    host: Host, target: RocmTarget, may_launch: Callable[[], bool]
+) -> Iterator[str | Finding]:
     """Import the target, which starts its runtime. Kernels are left to the self-test."""
     yield Step.IMPORT
-    import_module(module)
+    target.load(target.module)

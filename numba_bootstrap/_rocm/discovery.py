@@ -13,7 +13,9 @@ from .._core.host import Host
 from .._core.trust import Trust
 from .._core.value import NamedTuple
 from .._core.versions import Version, numbers
-from . import ROC, ROOT_SETTINGS, has_device, installed_targets
+from .._runtime.target import installed
+from . import ROOT_SETTINGS, has_device
+from .target import Kind, RocmTarget
 
 TOOLS = ("opt", "llc", "llvm-link", "ld.lld")
 
@@ -28,18 +30,6 @@ _BITCODE = (
 _NEEDED = (*_LIBRARIES, "llvm/lib", "lib/llvm/lib", "lib/rocm_sysdeps/lib")
 _SIX_BITS = string.ascii_letters + string.digits + "._"
 _SYSTEM_ROOTS = ("opt/rocm", "opt/rocm/core*", "opt/rocm-*", "opt/dtk", "opt/dtk*", "usr")
-
-
-class Kind:
-    """What a part is. JSON shows these names."""
-
-    HSA = "hsa"
-    HIP = "hip"
-    COMGR = "comgr"
-    LIBCLANG = "libclang"
-    LLVM = "llvm"
-    BITCODE = "bitcode"
-    ROCMLITE = "rocmlite"
 
 
 VARIABLES = {
@@ -74,12 +64,12 @@ class Root(NamedTuple):
         return next((part for part in self.parts if part.kind == kind), None)
 
 
-class Inventory(NamedTuple):
+class Facts(NamedTuple):
     """The input of the ROCm plan."""
 
     roots: tuple[Root, ...]
     rocmlite: tuple[str, ...]
-    targets: tuple[str, ...]
+    targets: tuple[RocmTarget, ...]
     numba: str
     device: bool
     gpus: tuple[str, ...]
@@ -90,11 +80,11 @@ class Inventory(NamedTuple):
 
     @property
     def dtk_numba(self) -> bool:
-        """Upstream dropped `numba.roc` after 0.53, so a later Numba that has it is Hygon's."""
-        return ROC in self.targets and numbers(self.numba)[:2] >= (0, 54)
+        """Whether this Numba is Hygon's."""
+        return any(target.is_hygons for target in self.targets)
 
 
-def discover(host: Host) -> Inventory:
+def discover(host: Host) -> Facts:
     """Look everywhere."""
     roots: dict[str, Root] = {}
     named = [path for name in ROOT_SETTINGS for path in host.get_paths(name)]
@@ -107,12 +97,11 @@ def discover(host: Host) -> Inventory:
     found = tuple(root for root in roots.values() if root.parts)
     real = [root.path for root in found if root.path != host.system("/usr")]
     folders = [f for root in real for f in _below(host, root, _NEEDED) if trust.covers(f, root)]
-    numba = packages.installed(host).get("numba")
-    return Inventory(
+    return Facts(
         roots=found,
         rocmlite=tuple(_rocmlite(host, real, trust)),
-        targets=tuple(installed_targets(host)),
-        numba=numba.version if numba else "",
+        targets=tuple(installed(host, "rocm")),
+        numba=packages.versions(host.path, "numba").get("numba", ""),
         device=has_device(host),
         gpus=tuple(_gpus(host)),
         library_folders=(*folders, *expand(host.root, "opt/hyhal/lib")),

@@ -10,8 +10,9 @@ from .._core.value import NamedTuple
 from .._core.versions import dotted
 from .._faults import Finding, Install, Level
 from .._faults.rocm import LLVM_TOO_OLD, NO_TARGET, PART_MISSING
-from . import HIP, ROC, ROOT_SETTINGS
-from .discovery import VARIABLES, Inventory, Kind, Part, Root
+from . import ROOT_SETTINGS
+from .discovery import VARIABLES, Facts, Part, Root
+from .target import USES_HIP_BINDINGS, Kind, RocmTarget
 
 LABELS = {
     Kind.HSA: "HSA runtime",
@@ -22,7 +23,6 @@ LABELS = {
     Kind.COMGR: "comgr",
     Kind.LIBCLANG: "libclang",
 }
-_NEEDS = {ROC: (Kind.HSA, Kind.BITCODE, Kind.LLVM), HIP: (Kind.HIP, Kind.COMGR, Kind.LIBCLANG)}
 _ROCM_OF_NUMBA_HIP = (10,)  # PyPI has its bindings for no other, and it needs Numba before 0.64
 _CONDA = {
     Kind.HSA: ("rocr-runtime",),
@@ -34,6 +34,7 @@ _CONDA = {
 class Plan(NamedTuple):
     """The installation and the parts to use, and the variables that say so."""
 
+    facts: Facts
     root: Root | None
     parts: Mapping[str, Part]
     variables: Mapping[str, str]
@@ -41,35 +42,35 @@ class Plan(NamedTuple):
     ignored: Mapping[str, str]  # the user's variables that cannot work, and why
 
 
-def choose(found: Inventory) -> Plan:
+def choose(facts: Facts) -> Plan:
     """Make the plan. The user's valid values stay; the rest comes from one root where it can."""
-    kinds = [kind for target in found.targets or (ROC,) for kind in _NEEDS[target]]
+    kinds = [kind for target in facts.targets for kind in target.needs] or RocmTarget.needs
     criteria: ranking.Criteria[Root] = {
         "your variable names it": lambda root: root.origin in ROOT_SETTINGS,
-        "it is a DTK, as this Numba is": lambda root: found.dtk_numba and root.dtk,
+        "it is a DTK, as this Numba is": lambda root: facts.dtk_numba and root.dtk,
         "it has the runtime": lambda root: root.part(kinds[0]) is not None,
     }
-    roots = ranking.ranked(found.roots, criteria)
+    roots = ranking.ranked(facts.roots, criteria)
     # A root with nothing but LLVM, as /usr often is, gives its tools and is no ROCm.
     tools = (Kind.LLVM, Kind.LIBCLANG)
     root = next((r for r in roots if any(part.kind not in tools for part in r.parts)), None)
     roots.sort(key=lambda other: other is not root)
-    options = [] if found.dtk_numba else list(found.stock)
+    options = [] if facts.dtk_numba else list(facts.stock)
     options += [part for other in roots for part in other.parts]
-    options += [Part(Kind.ROCMLITE, path) for path in found.rocmlite]
+    options += [Part(Kind.ROCMLITE, path) for path in facts.rocmlite]
 
     parts: dict[str, Part] = {}
-    ignored = dict.fromkeys(found.stale, "no ROCm is there")
+    ignored = dict.fromkeys(facts.stale, "no ROCm is there")
     for kind in dict.fromkeys((*kinds, Kind.ROCMLITE)):
-        given = found.given.get(kind)
+        given = facts.given.get(kind)
         known = [part for part in options if given and part[:2] == given[:2]]  # has a version
         part = next(iter(known), given) or _best(kind, options, parts)
         if part:
             parts[kind] = part
-        if kind in found.given and not given:
+        if kind in facts.given and not given:
             ignored[VARIABLES[kind]] = f"no {LABELS[kind]} is there"
-    faults = tuple(_faults(found, root, parts))
-    return Plan(root, parts, _variables(found, root, parts), faults, ignored)
+    faults = tuple(_faults(facts, root, parts))
+    return Plan(facts, root, parts, _variables(facts, root, parts), faults, ignored)
 
 
 def _best(kind: str, options: list[Part], chosen: Mapping[str, Part]) -> Part | None:
@@ -81,22 +82,22 @@ def _best(kind: str, options: list[Part], chosen: Mapping[str, Part]) -> Part | 
     return parts[0] if parts else None
 
 
-def _variables(found: Inventory, root: Root | None, parts: Mapping[str, Part]) -> dict[str, str]:
+def _variables(facts: Facts, root: Root | None, parts: Mapping[str, Part]) -> dict[str, str]:
     variables = {}
     for kind, part in parts.items():
         if kind == Kind.ROCMLITE:
             variables[VARIABLES[kind]] = os.path.dirname(part.path)
-        elif kind in VARIABLES and found.targets:
+        elif kind in VARIABLES and facts.targets:
             variables[VARIABLES[kind]] = part.path
-    if HIP in found.targets and root:
+    if root and any(target.has(USES_HIP_BINDINGS) for target in facts.targets):
         # Its modules disagree on which of the two wins.
         variables.update(dict.fromkeys(ROOT_SETTINGS[:2], root.path))
     return variables
 
 
-def _faults(found: Inventory, root: Root | None, parts: Mapping[str, Part]) -> Iterator[Finding]:
-    if not found.targets:
-        text = f"Numba {found.numba} has no ROCm target."
+def _faults(facts: Facts, root: Root | None, parts: Mapping[str, Part]) -> Iterator[Finding]:
+    if not facts.targets:
+        text = f"Numba {facts.numba} has no ROCm target."
         if root and root.dtk:
             yield NO_TARGET.seen(text, fix="install Hygon's Numba for this DTK")
         elif root and root.version[:1] == _ROCM_OF_NUMBA_HIP:
@@ -104,12 +105,12 @@ def _faults(found: Inventory, root: Root | None, parts: Mapping[str, Part]) -> I
         else:
             other = "take a numba-hip for this ROCm from AMD; PyPI's is for ROCm 10 alone"
             yield NO_TARGET.seen(text, alternative=other)
-    for target in found.targets:
-        lacking = [kind for kind in _NEEDS[target] if kind not in parts]
+    for target in facts.targets:
+        lacking = [kind for kind in target.needs if kind not in parts]
         if lacking:
-            text = f"{target} lacks: {', '.join(LABELS[kind] for kind in lacking)}."
+            text = f"{target.name} lacks: {', '.join(LABELS[kind] for kind in lacking)}."
             install = Install(conda=tuple(n for kind in lacking for n in _CONDA.get(kind, ())))
-            still_compiles = lacking == [Kind.HSA] and not found.device
+            still_compiles = lacking == [Kind.HSA] and not facts.device
             level = Level.NOTE if still_compiles else Level.FAULT
             yield PART_MISSING.seen(text, level=level, install=install)
     llvm, bitcode = parts.get(Kind.LLVM), parts.get(Kind.BITCODE)

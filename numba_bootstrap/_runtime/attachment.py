@@ -11,21 +11,23 @@ from .._core import log
 from .._core.errors import BootstrapError
 from .._core.host import Host
 from .calls import Instead, Original, signature_of
-from .hook import begun
+from .hook import AFTER, BEFORE, begun
 from .patches import Patches, function_of
-from .repair import Event, Hook, Incompatible, Repair, resolve
+from .repair import Hook, Incompatible, Repair, resolve
 from .session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from inspect import Signature
     from types import ModuleType
     from typing import Any
 
+    from .hook import Callback
+
 
 class Attachment:
-    """A package that we repair, as its repairs are handed it. If `late`, it has already run."""
+    """Applies repairs to one package, and tracks which are active. If `late`, it has loaded."""
 
     def __init__(
         self,
@@ -53,6 +55,10 @@ class Attachment:
         """The full name of a hook's module."""
         return (self.package + name).rstrip(".") if name.startswith(".") else name
 
+    def places(self, key: str) -> Sequence[tuple[str, str]]:
+        """The modules and names that a hook without a name stands for."""
+        raise NotImplementedError
+
     def applied(self, repair: Repair, what: str) -> None:
         """Note that a repair is now in force."""
         log.debug("repair %s: %s", repair.code, what)
@@ -62,7 +68,7 @@ class Attachment:
         """Put these in place as the package's modules execute, in this order."""
         for repair in repairs:
             self._attempt(repair, self._start, repair)
-        self._on(self.package, "finally", lambda module: self._settle())
+        self._on(self.package, AFTER, self._finish)
         if self.late:
             self._settle()
 
@@ -79,7 +85,9 @@ class Attachment:
             if repair in self._off and self.needs(repair) is not False:
                 self._report(repair)
             elif repair.code not in self.session.repairs and self.needs(repair):
-                self._step_aside(repair, f"{self.label} goes round what it wraps")
+                self._step_aside(
+                    repair, f"{self.label} no longer calls the function that it patches"
+                )
 
     def is_spared(self, repair: Repair) -> bool:
         """Whether this release of the package cannot have the repair's fault."""
@@ -108,57 +116,52 @@ class Attachment:
         hooks = {hook: hook.where is None or hook.where(self) for hook in repair.hooks}
         if concerned is None or None in hooks.values():
             raise Incompatible(f"how {self.label} works cannot be read from its source")
-        used = [hook for hook in hooks if hooks[hook]]
-        awaited = (Event.CALL, Event.BEFORE, Event.NEVER)
-        self._unresolved[repair] = [hook for hook in used if hook.event in awaited]
+        used = [hook for hook in hooks if hooks[hook] and hook.name]
+        for hook in (hook for hook in hooks if hooks[hook] and not hook.name):
+            for module, name in self.places(hook.module):
+                used.append(Hook(module, name))
+                used[-1].wrapper = hook.wrapper
+        self._unresolved[repair] = used
         for hook in used:
             self._watch(repair, hook)
+        for module, action in repair.before_module.items():
+            self._before(repair, self.module(module), action)
 
-    def _on(self, name: str, event: str, callback: Callable[[ModuleType], object]) -> None:
+    def _on(self, name: str, event: str, callback: Callback) -> None:
         self.patches.on_undo(self.session.hook.watch(name, event, callback))
+
+    def _before(self, repair: Repair, name: str, action: Callable[..., object]) -> None:
+        if name == self.package:  # which is about to execute, or has
+            self._attempt(repair, action, self)
+        else:
+            self._on(name, BEFORE, lambda module, error: self._attempt(repair, action, self))
 
     def _watch(self, repair: Repair, hook: Hook) -> None:
         name = self.module(hook.during or hook.module)
         lent: dict[str, Patches] = {}
 
-        def before(module: ModuleType) -> None:
-            if hook.event == Event.BEFORE:
-                hook.function(self)
-            else:
-                __import__(hook.module)
-                patches = lent[module.__name__] = Patches()
-                self._wrap(repair, hook, sys.modules[hook.module], patches)
-
-        def take_back(module: ModuleType) -> None:
-            lent.pop(module.__name__, Patches()).undo()
+        def lend(module: ModuleType) -> None:
+            __import__(hook.module)
+            patches = lent[module.__name__] = Patches()
+            self._wrap(repair, hook, sys.modules[hook.module], patches)
 
         def executed(module: ModuleType) -> None:
-            if hook.event == Event.NEVER:
+            if hook.wrapper is None:
                 resolve(module, hook.name)
-            elif hook.event == Event.CALL and not hook.during:
+            elif not hook.during:
                 self._wrap(repair, hook, module, self.patches)
-            if self._unresolved[repair] == [hook]:
-                for other in repair.hooks:
-                    if other.event == Event.READY:
-                        other.function(self)
+            if repair.on_ready and self._unresolved[repair] == [hook]:
+                repair.on_ready(self)
             self._unresolved[repair] = [h for h in self._unresolved[repair] if h is not hook]
 
-        def failed(module: ModuleType) -> None:
-            hook.function(self, sys.exc_info()[1])
-
-        if hook.event == Event.START:
-            self._attempt(repair, hook.function, self)
-        elif hook.event == Event.FAILED:
-            self._on(name, "failed", lambda m: self._attempt(repair, failed, m))
-        elif hook.event != Event.READY:
-            if hook.during or hook.event == Event.BEFORE:
-                self._on(name, "before", lambda m: self._attempt(repair, before, m))
-                self._on(name, "finally", take_back)
-                if name == self.package and not self.late:  # which is about to execute
-                    self._attempt(repair, before, sys.modules[name])
-            self.patches.on_undo(
-                self.session.hook.once_executed(name, lambda m: self._attempt(repair, executed, m))
-            )
+        if hook.during:
+            self._on(name, BEFORE, lambda module, error: self._attempt(repair, lend, module))
+            self._on(name, AFTER, lambda module, error: lent.pop(module.__name__, Patches()).undo())
+            if name == self.package and not self.late:  # which is about to execute
+                self._attempt(repair, lend, sys.modules[name])
+        self.patches.on_undo(
+            self.session.hook.once_executed(name, lambda m: self._attempt(repair, executed, m))
+        )
 
     def _wrap(self, repair: Repair, hook: Hook, module: ModuleType, patches: Patches) -> None:
         for owner, name in resolve(module, hook.name):
@@ -181,7 +184,7 @@ class Attachment:
                 fits = False
             try:
                 if fits:
-                    done = self._attempt(repair, hook.function, self, original, *values)
+                    done = self._attempt(repair, hook.wrapper, self, original, *values)
                     if done:
                         return done[0]
                 return original()
@@ -221,8 +224,17 @@ class Attachment:
         if self._settled and self.needs(repair):
             self._report(repair)
 
+    def _finish(self, module: ModuleType, error: BaseException | None) -> None:
+        """The package has loaded, or has failed to."""
+        try:
+            for repair in list(self._unresolved):
+                if repair.on_failure and isinstance(error, Exception):
+                    self._attempt(repair, repair.on_failure, self, error)
+        finally:
+            self._settle()
+
     def _settle(self) -> None:
-        """The package has loaded, or has failed to. Find what is missed, and what is needed."""
+        """Turn off each repair whose module is missing, and report those that are needed."""
         for repair, hooks in list(self._unresolved.items()):
             for name in {self.module(hook.during or hook.module) for hook in hooks}:
                 if repair not in self._off and self._lacks(name.rstrip(".*")):
@@ -277,6 +289,6 @@ def wake_at(
         session.check_settings(first.host)
         session.attached[name] = attach(first, module)
 
-    session.hook.watch(name, "before", lambda module: session.guard(wake, module))
+    session.hook.watch(name, BEFORE, lambda module, error: session.guard(wake, module))
     if begun(name):
         session.guard(wake, sys.modules[name], True)

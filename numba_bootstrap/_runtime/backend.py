@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple, Protocol, Sequence
 
 from .._core.host import Host
-from .._core.packages import Package
 from .._faults import Finding
-from .._report import Description
+from .._install.distributions import Package
+from .._report import Report
 from .attachment import Attachment
 from .repair import Repair
 from .session import Session
+from .target import Target
 
 
 class DriverProbe(NamedTuple):
@@ -26,7 +27,7 @@ class Context(NamedTuple):
 
     host: Host
     packages: Mapping[str, Package]
-    description: Description
+    report: Report
     error: str = ""
 
     def version(self, name: str) -> str:
@@ -51,12 +52,10 @@ class Backend(Protocol):
     def all_repairs(self) -> Sequence[Repair]:
         """All that it can repair."""
 
-    def attach(self, to: Attachment, module: Any) -> Attachment:
-        """Put the repairs in place for the target that this module is."""
+    def attach(self, to: Attachment, target: Any) -> Attachment:
+        """Put the repairs in place for a target that is loading."""
 
-    def describe(
-        self, session: Session | None, host: Host, probed: DriverProbe | None
-    ) -> Description:
+    def describe(self, session: Session | None, host: Host, probed: DriverProbe | None) -> Report:
         """What is installed and chosen. With `probed`, this process does not load the driver."""
 
     def exports(self, session: Session | None, host: Host, build: bool) -> Exports:
@@ -71,13 +70,13 @@ class Backend(Protocol):
     def can_launch(self, host: Host, probed: DriverProbe) -> bool:
         """Whether the trial should launch its kernel, and not only compile it."""
 
-    def targets(self, host: Host) -> list[str]:
-        """The modules of the targets to probe."""
+    def targets(self, host: Host) -> Sequence[Target]:
+        """The installed targets, the main one first. With none, one that has no folder."""
 
     def trial(
-        self, host: Host, module: str, may_launch: Callable[[], bool]
+        self, host: Host, target: Any, may_launch: Callable[[], bool]
     ) -> Iterator[str | Finding]:
         """In a child process: each step of a small program, before it is taken; and findings."""
 
-    def checks(self) -> Sequence[Check]:
-        """What only `doctor` looks at."""
+    def checks(self) -> Sequence[Any]:
+        """The modules whose `check` only `doctor` runs."""

@@ -14,21 +14,23 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    Callback = Callable[[ModuleType], object]
+    Callback = Callable[[ModuleType, "BaseException | None"], object]
+
+BEFORE, AFTER = "before", "after"
 
 
 class ImportHook:
     """A finder for `sys.meta_path`. A watched name that ends in "*" covers a package's modules."""
 
     def __init__(self) -> None:
-        self.finding: dict[str, Callable[[], object]] = {}
+        self.finding: dict[str, Callable[[str], object]] = {}  # called before a module is sought
         self._watchers: dict[str, list[tuple[str, Callback]]] = {}
         self._asking: set[tuple[int, str]] = set()
 
     def watch(self, name: str, event: str, callback: Callback) -> Callable[[], None]:
-        """Call back "before" a module executes, "after" it has, if it "failed", or "finally".
+        """Call `callback(module, error)` BEFORE a module executes, or AFTER, even if it has raised.
 
-        Gives a function that ends this.
+        Returns a function that ends this.
         """
         watchers = self._watchers.setdefault(name, [])
         watchers.append((event, callback))
@@ -39,16 +41,18 @@ class ImportHook:
                 spec.loader = _Loader(self, spec)
         return lambda: watchers.remove((event, callback))
 
-    def once_executed(self, name: str, callback: Callback) -> Callable[[], None]:
-        """As `watch`: call back once for each execution of a module, and now if it has executed."""
+    def once_executed(
+        self, name: str, callback: Callable[[ModuleType], object]
+    ) -> Callable[[], None]:
+        """As `watch`: call back each time that a module has executed well, and now if it has."""
         runs: dict[int, tuple[object]] = {}
 
-        def once(module: ModuleType) -> None:
+        def once(module: ModuleType, error: BaseException | None = None) -> None:
             run = (module.__spec__,)  # each execution has its own
-            if runs.setdefault(id(module.__spec__), run) is run:
+            if error is None and runs.setdefault(id(module.__spec__), run) is run:
                 callback(module)
 
-        end = self.watch(name, "after", once)
+        end = self.watch(name, AFTER, once)
         module = _executed(name)
         if module is not None:
             once(module)
@@ -66,11 +70,13 @@ class ImportHook:
             path = getattr(parent and self._spec_of(parent), "submodule_search_locations", None)
         return self._ask_others(name, path) if path else None
 
-    def fire(self, event: str, name: str, module: ModuleType) -> None:
+    def fire(
+        self, event: str, name: str, module: ModuleType, error: BaseException | None = None
+    ) -> None:
         """Run the callbacks for one event, in the order of their registration."""
-        for watched, callback in self._watching(name):
-            if watched == event and (event, callback) in self._watching(name):  # it may have ended
-                callback(module)
+        for watcher in self._watching(name):
+            if watcher[0] == event and watcher in self._watching(name):  # it may have ended since
+                watcher[1](module, error)
 
     def _watching(self, name: str) -> list[tuple[str, Callback]]:
         family = name.rpartition(".")[0] + ".*"
@@ -94,7 +100,7 @@ class ImportHook:
         try:
             if name in self.finding:
                 with Released():
-                    self.finding[name]()
+                    self.finding[name](name)
             spec = self._ask_others(name, path, target)
             if spec is not None and hasattr(spec.loader, "exec_module"):
                 spec.loader = _Loader(self, spec)  # type: ignore[assignment]
@@ -151,12 +157,9 @@ class _Loader:
     def exec_module(self, module: ModuleType) -> None:
         module.__loader__ = self._spec.loader = self._loader
         try:
-            self._hook.fire("before", self._spec.name, module)
-            try:
-                self._loader.exec_module(module)
-            except Exception:
-                self._hook.fire("failed", self._spec.name, module)
-                raise
-        finally:
-            self._hook.fire("finally", self._spec.name, module)
-        self._hook.fire("after", self._spec.name, module)
+            self._hook.fire(BEFORE, self._spec.name, module)
+            self._loader.exec_module(module)
+        except BaseException as error:
+            self._hook.fire(AFTER, self._spec.name, module, error)
+            raise
+        self._hook.fire(AFTER, self._spec.name, module)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from .watchlist import load
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import CodeType
     from typing import Any, TypeVar
 
     from .._faults import Fault
@@ -14,44 +17,29 @@ if TYPE_CHECKING:
     Question = Callable[[Any], "bool | None"]
 
 
-class Event:
-    """When a hook's function is called."""
-
-    START = "start"  # as the package begins to load, or at a late import
-    BEFORE = "before"  # a module is about to execute
-    READY = "ready"  # all of the repair's hooks are resolved
-    FAILED = "failed"  # a module has raised
-    CALL = "call"  # in place of each call of a name
-    NEVER = "never"  # the name is only read
-
-
 class Hook:
-    """A module, and a name in it. A module that starts with a dot is in the repaired package.
+    """A name in a module, which a repair wraps or reads.
 
-    A name is "function" or "Class.method". "*.method" stands for each class that has the method,
-    and "first|second" for each of the two that exists; at least one must.
+    A module that starts with a dot is in the repaired package. A name is "function" or
+    "Class.method". "*.method" stands for each class that has the method, and "first|second" for
+    each of the two that exists; at least one must. Without a name, `module` is a key of the
+    target's `names`.
     """
 
     def __init__(
-        self,
-        event: str,
-        module: str,
-        name: str = "",
-        where: Question | None = None,
-        during: str = "",
+        self, module: str, name: str, where: Question | None = None, during: str = ""
     ) -> None:
-        self.event, self.module, self.name = event, module, name
-        self.where, self.during = where, during
-        self.function: Callable[..., Any]
+        self.module, self.name, self.where, self.during = module, name, where, during
+        self.wrapper: Any = None  # which a name that is only read does not get
 
-    def __call__(self, function: Function) -> Function:
-        self.function = function
-        return function
+    def __call__(self, wrapper: Function) -> Function:
+        self.wrapper = wrapper
+        return wrapper
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        """Those that a wrapper uses. They follow its own two, the attachment and the original."""
-        code = self.function.__code__
+        """Those that the wrapper uses. They follow its own two, the attachment and the original."""
+        code: CodeType = self.wrapper.__code__
         return code.co_varnames[2 : code.co_argcount]
 
 
@@ -79,40 +67,45 @@ class Repair:
         self.where, self.needed, self.is_routine = where, needed, is_routine
         self.is_random = is_random
         self.hooks: list[Hook] = []
+        self.before_module: dict[str, Callable[..., object]] = {}
+        self.on_ready: Callable[..., object] | None = None
+        self.on_failure: Callable[..., object] | None = None
 
     def wraps(
-        self, module: str, name: str, where: Question | None = None, during: str = ""
+        self, module: str, name: str = "", where: Question | None = None, during: str = ""
     ) -> Hook:
         """Decorates `wrapper(attachment, original, PARAMETER, ...)`.
 
         With `during`, the name is wrapped only while that other module executes.
         """
-        return self._add(Hook(Event.CALL, module, name, where, during))
+        self.hooks.append(Hook(module, name, where, during))
+        return self.hooks[-1]
 
     def reads(self, module: str, *names: str) -> None:
         """Declare names that the repair's functions use, and do not wrap."""
-        for name in names:
-            self._add(Hook(Event.NEVER, module, name))
+        self.hooks += [Hook(module, name) for name in names]
 
-    def at_start(self, function: Function) -> Function:
-        """Decorates `action(attachment)`, for what cannot wait until the hooks are resolved."""
-        return self._add(Hook(Event.START, "."))(function)
+    def before(self, module: str = ".") -> Callable[[Function], Function]:
+        """Decorates `action(attachment)`, which runs just before a module executes.
 
-    def when_ready(self, function: Function) -> Function:
+        For the package itself it also runs at a late import.
+        """
+        return lambda action: self.before_module.setdefault(module, action)  # type: ignore[return-value]
+
+    def when_ready(self, action: Function) -> Function:
         """Decorates `action(attachment)`, which runs once all the hooks are resolved."""
-        return self._add(Hook(Event.READY, "."))(function)
+        self.on_ready = action
+        return action
 
-    def before(self, module: str) -> Hook:
-        """Decorates `action(attachment)`, which runs just before a module executes."""
-        return self._add(Hook(Event.BEFORE, module))
+    def if_failed(self, action: Function) -> Function:
+        """Decorates `action(attachment, error)`, which runs if the package fails to import."""
+        self.on_failure = action
+        return action
 
-    def if_failed(self, module: str) -> Hook:
-        """Decorates `action(attachment, error)`, for a module that raises as it executes."""
-        return self._add(Hook(Event.FAILED, module))
 
-    def _add(self, hook: Hook) -> Hook:
-        self.hooks.append(hook)
-        return hook
+def repairs_in(file: str) -> list[Repair]:
+    """Load one of our modules, and return the repairs that it declares, in their order."""
+    return [value for value in vars(load(file)).values() if isinstance(value, Repair)]
 
 
 def resolve(module: Any, name: str) -> list[tuple[Any, str]]:

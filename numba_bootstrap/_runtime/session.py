@@ -49,7 +49,7 @@ class Session:
         self.disabled = frozenset(disabled)
         self.known_codes: Callable[[], Iterable[str]] = tuple
         self.findings: dict[str, Finding] = {}
-        self.attached: dict[str, object] = {}
+        self.attached: dict[str, Any] = {}  # the `Attachment` of each package, by its module
         self.settings: dict[str, tuple[str, ...]] = {
             "NUMBA_BOOTSTRAP": ("strict", *YES, *NO),
             "NUMBA_BOOTSTRAP_DEBUG": YES + NO,

@@ -10,9 +10,8 @@ import numpy as np
 
 from .._core.host import Host
 from .._cuda.discovery.gpus import Driver, Gpu, as_declared
-from .._cuda.targets import built_in, mlir
 from ._kernels import Kernel
-from ._kernels.target import IS_MLIR, typeof
+from ._kernels.target import target
 
 
 def gpus(default: tuple[int, ...] = (8, 0)) -> tuple[Gpu, ...]:
@@ -24,11 +23,7 @@ def to_ptx(
     function: Any, args: Sequence[Any], capability: tuple[Any, ...] = (8, 0), whole: bool = True
 ) -> str:
     """A Python function's PTX as a kernel, for arguments like these. It may not be `whole` yet."""
-    signature = tuple(map(typeof, args))
-    if IS_MLIR:
-        ptx = mlir.to_ptx(function, signature, capability, link=whole)
-    else:
-        ptx = built_in.to_ptx(function, signature, capability)
+    ptx: str = target.compile(function, args, capability, link=whole)
     if ".entry" not in ptx:
         raise AssertionError("libNVVM's output has no kernel in it")
     return ptx

@@ -10,7 +10,7 @@ from .._core.files import expand
 from .._cuda.discovery.kinds import Kind
 from .._cuda.link import libraries
 from ._driver import handle, pointer
-from ._environment import decision
+from ._environment import current_plan
 from ._kernels import Array, Launch
 from ._kernels.target import cuda
 
@@ -20,7 +20,7 @@ _FLOAT16, _SUM_IN_FLOAT32, _DEFAULT_ALGORITHM = 2, 68, -1
 
 def prepare(a: Array, b: Array, c: Array, stream: Any) -> Launch | None:
     """A function that computes C = A @ B.T; None where no cuBLAS is installed that starts."""
-    plan = decision().plan
+    plan = current_plan()
     piece = plan.pieces.get(Kind.CUBLAS)
     if piece is None:
         return None

@@ -14,7 +14,7 @@ from .._cuda.discovery.kinds import Kind
 from .._cuda.link import nvjitlink
 from .._cuda.repairs import ptx_version
 from ._compile import tensor_ptx
-from ._environment import capability, decision
+from ._environment import capability, current_plan
 from ._kernels import Array, Kernel, Launch
 from ._kernels.target import cuda
 
@@ -43,13 +43,13 @@ def call(name: str, *args: object) -> None:
 
 @functools.lru_cache(maxsize=None)
 def _library() -> ctypes.CDLL:
-    return ctypes.CDLL(decision().facts.driver.path)
+    return ctypes.CDLL(current_plan().facts.driver.path)
 
 
 @functools.lru_cache(maxsize=None)
 def image(kernel: Kernel, capability: tuple[int, ...]) -> bytes:
     """What the driver can load on such a GPU, by the way that the plan has for any PTX."""
-    plan, ptx = decision().plan, tensor_ptx(kernel).encode()
+    plan, ptx = current_plan(), tensor_ptx(kernel).encode()
     ptx = ptx_version.lower(ptx, plan.ptx_limit) if plan.ptx_limit else ptx
     linker = plan.assembler or plan.pieces.get(Kind.NVJITLINK)
     if linker is None:
@@ -104,7 +104,7 @@ def clusters_at_once(kernel: Kernel, cluster: int) -> int:
 
 def _attributes(cluster: int, early: bool = False) -> Any:
     packed = _ATTRIBUTE.pack(_CLUSTER_SHAPE, cluster, 1, 1)
-    if early and decision().facts.driver.cuda >= (12, 3):  # before, a graph could not hold it
+    if early and current_plan().facts.driver.cuda >= (12, 3):  # before, a graph could not hold it
         packed += _ATTRIBUTE.pack(_MAY_START_EARLY, 1, 0, 0)
     return ctypes.create_string_buffer(packed)
 

@@ -8,7 +8,8 @@ from typing import Any
 from .. import _cuda
 from .._core.host import Host
 from .._core.versions import Version, dotted
-from .._cuda.loaded_target import Cuda, Decision
+from .._cuda.loaded_target import Cuda
+from .._cuda.plan.choice import Plan
 from .._doctor import status
 from .._faults import Level
 from .._faults.driver import NO_DEVICE
@@ -35,18 +36,12 @@ def describe(name: str, where: str) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=None)
-def decision() -> Decision:
+def current_plan() -> Plan:
     """The plan of the CUDA target that this process has imported."""
     current = session.current()
-    attached = (
-        [to.decision() for to in current.attached.values() if isinstance(to, Cuda)]
-        if current
-        else []
-    )
-    found: Decision = (
-        next(filter(None, attached), None) or status.describe(current, Host.current()).decision
-    )
-    return found
+    loaded = [to for to in current.attached.values() if isinstance(to, Cuda)] if current else []
+    plan: Plan = loaded[0].plan() if loaded else status.describe(current, Host.current()).plan
+    return plan
 
 
 def capability(device: Any = None) -> Version:

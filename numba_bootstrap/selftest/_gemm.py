@@ -9,7 +9,7 @@ import numpy as np
 from .._core.versions import Version, dotted
 from .._cuda.discovery.kinds import Kind
 from ._compare import agree
-from ._environment import capability, decision
+from ._environment import capability, current_plan
 from ._kernels import Array, Kernel, Launch, naive, tiled
 from ._kernels.target import cuda
 from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, ceiling
@@ -59,7 +59,7 @@ def obstacle(name: str, has: Version, size: Size | None = None) -> str:
     if has < gemm.capability:
         needed = dotted(gemm.capability)
         return f"it needs compute capability {needed} or later, and this GPU has {dotted(has)}"
-    if gemm.capability == HOPPER and () < decision().plan.version(Kind.NVVM) < (12, 0):
+    if gemm.capability == HOPPER and () < current_plan().version(Kind.NVVM) < (12, 0):
         return "it needs CUDA 12 or later"
     if size and any(length % step for length, step in zip(size, gemm.multiples)):
         return "it needs M, N and K to be multiples of {}, {} and {}".format(*gemm.multiples)

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numba import cuda, float32, types
 
+from .._cuda.discovery import traits
 from .._cuda.discovery.kinds import Kind
 from . import _kernels
 from ._compare import agree
 from ._compile import to_ptx
-from ._environment import capability, decision
+from ._environment import capability, current_plan
 from ._kernels import Array
+from ._kernels.target import target
 from ._stages import COMPILER, GPU, Skip
 from ._torch import cuda_torch
 
@@ -23,7 +25,7 @@ _FOLDER = os.path.dirname(_kernels.__file__)
 
 
 def _nvrtc() -> Any:
-    if Kind.NVRTC not in decision().plan.pieces:
+    if Kind.NVRTC not in current_plan().pieces:
         raise Skip("NVRTC is not installed")
     if find_spec("numba.cuda.cudadrv.nvrtc") is None:
         raise Skip("this Numba has no interface to NVRTC; 0.58 has")
@@ -67,8 +69,8 @@ def numbast(name: str, where: str) -> str:
     """Bind a header's 16-bit number type, and compute with it, on a torch tensor if possible."""
     if find_spec("numbast") is None:
         raise Skip("Numbast is not installed")
-    if getattr(cuda, "implementation", "") != "NVIDIA":
-        raise Skip("Numbast needs numba-cuda, and this is the built-in target")
+    if not target.has(traits.RUNS_NUMBAST):
+        raise Skip(f"Numbast needs numba-cuda, and this is the {target.name} target")
     nvrtc = _nvrtc()
     gpu = capability() if where == GPU else (8, 0)
     shims, fixed16, twice = _bind(os.path.join(_FOLDER, "fixed16.cuh"), gpu)

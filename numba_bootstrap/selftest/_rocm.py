@@ -1,51 +1,48 @@
-"""The stages on ROCm and DTK: `numba.roc` has kernels of its own; `numba.hip` poses as CUDA."""
+"""The stages on ROCm and DTK."""
 
 from __future__ import annotations
 
 import math
 from importlib import import_module
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
 from .. import _rocm
+from .._backends import find_target
 from .._core.host import Host
+from .._rocm.target import RocmTarget
 from ._compare import agree
 from ._environment import facts
-from ._stages import COMPILER, ROCM, Skip
+from ._stages import COMPILER, Skip
 
-# The module that has each kernel for `numba.hip`, and its name there and in `_kernels.roc`.
-_KERNELS = dict(zip(ROCM, (("basics", "maths"), ("naive", "gemm_naive"), ("tiled", "gemm_tiled"))))
+# Each kernel's file, unless the target has a file of its own, and its name there.
+_KERNELS = {
+    "ROCm maths": ("basics", "maths"),
+    "ROCm naive GEMM": ("naive", "gemm_naive"),
+    "ROCm tiled GEMM": ("tiled", "gemm_tiled"),
+}
 
 
-def _target() -> tuple[bool, Any]:
-    """Whether the target is `numba.roc`, and its module."""
-    targets = _rocm.installed_targets(Host.current())
-    if not targets:
+def _target() -> RocmTarget:
+    target: RocmTarget = find_target(Host.current())
+    if not target.folder:
         raise AssertionError("this Numba has no ROCm target")
-    module = import_module(targets[0])
-    if targets[0] == _rocm.HIP:
-        module.pose_as_cuda()
-    return targets[0] == _rocm.ROC, module
+    return target
 
 
 def find_device(name: str, where: str) -> str:
     """Open the device. Skips only where the machine has none."""
     if not _rocm.has_device(Host.current()) and not facts()["gpus"]:
         raise Skip("this machine has no AMD or Hygon GPU")
-    is_roc, target = _target()
-    label = target.get_context().agent.name if is_roc else target.get_current_device().name
+    label = _target().device_name()
     return str(label.decode() if isinstance(label, bytes) else label)
 
 
 def check(name: str, where: str) -> str:
     """Compile one kernel; on a GPU, run it too."""
-    is_roc, target = _target()
+    target = _target()
     module, function = _KERNELS[name]
-    kernel = getattr(
-        import_module(f"._kernels.{'roc' if is_roc else module}", __package__), function
-    )
+    kernel = getattr(import_module(f"._kernels.{target.kernels or module}", __package__), function)
     a, b = (np.random.standard_normal((rows, 48)).astype(np.float32) for rows in (32, 64))
     if function == "maths":
         x = a.ravel()
@@ -55,22 +52,8 @@ def check(name: str, where: str) -> str:
         inputs, shape, expected = [a, b], ((4, 2), (16, 16)), a @ b.T  # type: ignore[assignment]
     out = np.full(expected.shape, np.nan, np.float32)
     if where == COMPILER:
-        return _compile(is_roc, target, kernel, [*inputs, out])
+        gpu = next((gpu["architecture"] for gpu in facts()["gpus"]), "gfx906")
+        code = target.compile(kernel.py_func, [*inputs, out], gpu)
+        return f"{target.output} for {gpu}, {len(code)} bytes"
     kernel[shape](*inputs, out)
     return agree(out, expected, 1e-4)
-
-
-def _compile(is_roc: bool, target: Any, kernel: Any, args: list[Any]) -> str:
-    from numba import typeof
-
-    gpu = next((gpu["architecture"] for gpu in facts()["gpus"]), "gfx906")
-    signature = tuple(map(typeof, args))
-    if not is_roc:
-        code = target.compile_ptx(kernel.py_func, signature, cc=gpu)[0]
-        return f"LLVM code for {gpu}, {len(code)} bytes"
-    context = SimpleNamespace(agent=SimpleNamespace(name=gpu.encode()))
-    target.hsadrv.devices.get_context = lambda: context  # all that a compile asks of the device
-    code = target.compiler.compile_kernel(kernel.py_func, signature).binary
-    if code[:4] != b"\x7fELF" or code[18] != 224:
-        raise AssertionError("the result is not an AMDGPU code object")
-    return f"a code object for {gpu}, {len(code)} bytes"

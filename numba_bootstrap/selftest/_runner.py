@@ -42,17 +42,19 @@ class Runner:
         self._progress = progress
         self._host = Host.current()
         self._backend = _backends.chosen(self._host)
-        self.suite: Suite = SUITES[self._backend.name]
+        self.suite: Suite = SUITES[self._backend]
 
     def results(self, more: Sequence[str] = (), use_gpu: bool = True) -> Iterator[Result]:
         """Every stage of the self-test, and then `more` of its GEMMs on the GPU."""
-        suite, backend = self.suite, self._backend.load()
-        first, *others = ({TARGET: module} for module in backend.targets(self._host))
+        suite, backend = self.suite, _backends.load(self._backend)
+        main, *further = backend.targets(self._host)
+        first = {TARGET: main.module}
+        others = {f"{target.tag} ": {TARGET: target.module} for target in further if suite.further}
         lanes = [Lane(GPU, stages, first) for stages in suite.lanes]
         lanes[0] = Lane(
             GPU, ["environment", *([suite.device, *suite.lanes[0]] if use_gpu else [])], first
         )
-        lanes += [Lane(GPU, suite.further, other, "mlir ") for other in others if suite.further]
+        lanes += [Lane(GPU, suite.further, others[tag], tag) for tag in others]
         lanes += [Lane(GPU, more, first)] if more and suite.has_gemms else []
         at_once = backend.has_driver(self._host) and (os.cpu_count() or 1) >= 4
         with contextlib.closing(self._run(lanes if use_gpu else lanes[:1], at_once)) as on_gpu:
@@ -68,9 +70,7 @@ class Runner:
             {"NUMBA_CUDA_DRIVER": "0", "NUMBA_HSA_DRIVER": "0"} if result["seconds"] is None else {}
         )
         lanes = [Lane(COMPILER, suite.kernels, {**first, **lost})]
-        lanes += [
-            Lane(COMPILER, suite.further, {**o, **lost}, "mlir ") for o in others if suite.further
-        ]
+        lanes += [Lane(COMPILER, suite.further, {**others[tag], **lost}, tag) for tag in others]
         lanes += [Lane(SIMULATOR, suite.portable, {**first, **lost})] if suite.portable else []
         yield from self._run(lanes, at_once=True)
 

@@ -5,12 +5,11 @@ import subprocess
 
 import pytest
 
+from numba_bootstrap._cuda.discovery.facts import Facts
 from numba_bootstrap._cuda.discovery.gpus import Machine
-from numba_bootstrap._cuda.discovery.inventory import Inventory
-from numba_bootstrap._cuda.discovery.target import Target
 from numba_bootstrap._cuda.plan import to_install
-from numba_bootstrap._cuda.plan.facts import Facts
 
+from ..quick.trees import plain_target
 from ..support import cache, installs
 from ..support.programs import LOAD
 
@@ -69,7 +68,7 @@ def test_an_extra_changes_nothing_else(extra, others, platform, wheel):
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_every_pin_that_fix_can_print_exists(platform):
-    facts = Facts(Target(), Inventory(()), machine=PLATFORMS[platform])
+    facts = Facts(None, plain_target(), machine=PLATFORMS[platform])
     for release in to_install.published(facts):
         kinds = ["nvvm", "cudart", "nvrtc", "nvjitlink"][: 4 if release >= (12,) else 3]
         assert len(resolve(platform, *to_install.pieces(facts, release, kinds).pip)) >= len(kinds)

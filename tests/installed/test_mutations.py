@@ -68,7 +68,7 @@ def test_every_repair_is_at_work_in_some_set_up():
         for name in trial.subject_of(subject).needy
         for code in trial.baseline(subject, name, cache.REPO)
     }
-    codes = {repair.code for repair in _backends.repairs(*_backends.BACKENDS.values())}
+    codes = {repair.code for repair in _backends.repairs(*_backends.BACKENDS)}
     assert codes - at_work == NOT_IN_A_SET_UP
 
 

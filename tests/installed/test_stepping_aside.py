@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from numba_bootstrap._runtime.workers import WAITER
+from numba_bootstrap._runtime.autoload import AUTOLOAD_SOURCE
 
 from ..support import cache, installs
 from ..support.machine import IMPORT
@@ -246,4 +246,6 @@ def test_one_thread_imports_joblib_while_another_first_imports_numba():
         + RACE
     )
     assert python.stock(race + "print(1)").value == 1
-    assert python.stock(f"exec({WAITER!r}, {{}})\n{race}{COMPILE}").value["release"] == "12.9"
+    assert (
+        python.stock(f"exec({AUTOLOAD_SOURCE!r}, {{}})\n{race}{COMPILE}").value["release"] == "12.9"
+    )

@@ -5,7 +5,7 @@ from importlib.metadata import distributions
 
 import pytest
 
-from numba_bootstrap._runtime.workers import WAITER
+from numba_bootstrap._runtime.autoload import AUTOLOAD_SOURCE
 
 from ..support import cache, installs
 from ..support.programs import STATUS
@@ -67,7 +67,7 @@ def test_a_trial_that_runs_out_of_time_gives_no_verdict(built_in, gpu, tmp_path)
 
 
 def test_autoload_is_on(numba_cuda, gpu, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(WAITER)
+    (tmp_path / "sitecustomize.py").write_text(AUTOLOAD_SOURCE)
     doctor(numba_cuda, 0, "Autoload is on", "row_stack", path=[tmp_path], **gpu())
 
 

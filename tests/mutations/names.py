@@ -6,9 +6,9 @@ import re
 
 # The repairs, and what they ask about a package.
 FILES = (
-    "_backends.py", "*/repairs/*.py", "_neighbours/*.py", "*/loaded_target.py", "*/targets/*.py",
-    "_cuda/discovery/target.py", "_cuda/discovery/traits.py", "_cuda/discovery/binding.py",
-    "_cuda/numbas_search.py",
+    "_runtime/watchlist.py", "*/repairs/*.py", "_neighbours/*.py", "*/loaded_target.py",
+    "*/targets/*.py", "_cuda/discovery/target.py", "_cuda/discovery/traits.py",
+    "_cuda/discovery/binding.py",
 )  # fmt: skip
 
 

@@ -5,8 +5,12 @@ import struct
 from pathlib import Path
 
 from numba_bootstrap._core.host import Host
-from numba_bootstrap._cuda import loaded_target
+from numba_bootstrap._cuda.discovery.inventory import discover
+from numba_bootstrap._cuda.plan.choice import choose
+from numba_bootstrap._runtime.target import identify, kind_of
+from numba_bootstrap._runtime.watchlist import TARGETS
 
+RELEASED = Path(__file__).parent / "released"  # each folder has files that its release has stored
 MACHINES = {"x86_64": 62, "aarch64": 183}
 
 
@@ -66,5 +70,34 @@ def toolkit(root, version, machine="x86_64"):
     return [root / name for name in names]
 
 
+def installed(machine, name, version, **facts):
+    """A CUDA target of this release, with some of its facts replaced."""
+    row = next(row for row in TARGETS if row.name == name)
+    kind = kind_of(row)
+    record = f"{kind.distribution.replace('-', '_')}-{version}.dist-info"
+    Path(machine.path[0], record).mkdir(parents=True, exist_ok=True)
+    target = kind(row, machine, facts.pop("folder", ""))
+    vars(target).update(facts)
+    return target
+
+
+def plain_target(**facts):
+    """A built-in target that asks nothing special of a toolkit, but for these facts."""
+    target = identify(Host(environ={}, prefix=""), "numba.cuda", "")
+    vars(target).update(recognised=True, oldest_cuda=(), search="classic", needs_nvrtc=False)
+    vars(target).update(facts)
+    return target
+
+
 def decide(machine, target, answer):
-    return loaded_target.decide(machine, loaded_target.gather(machine, target, answer))
+    return choose(discover(machine, target, answer))
+
+
+WSL_1, WSL_2 = "4.4.0-19041-Microsoft", "5.15.167.4-microsoft-standard-WSL2"
+
+
+def on_kernel(root, release, *files, **facts):
+    for file in ("proc/sys/kernel/osrelease", *files):
+        write(root / file)
+    (root / "proc/sys/kernel/osrelease").write_text(release + "\n")
+    return host(root, **facts)

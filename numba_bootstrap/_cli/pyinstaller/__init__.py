@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ..._core import packages
 from ..._core.host import Host
 from ..._doctor import status
+from ..._install import distributions
 from ..._runtime.backend import DriverProbe
 
 _VERSIONS_READ = ("numba", "nvidia-", "cuda-", "llvmlite")
@@ -24,7 +24,7 @@ def files() -> list[tuple[str, str]]:
     paths = [p.path for p in libraries if p.origin == "pip" and p.kind not in ("cublas", "headers")]
     paths += [
         os.path.join(package.metadata, "METADATA")
-        for name, package in packages.installed(host).items()
+        for name, package in distributions.installed(host).items()
         if name.startswith(_VERSIONS_READ)
     ]
     return [

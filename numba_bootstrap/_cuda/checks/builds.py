@@ -12,8 +12,8 @@ from ..discovery.inventory import compilers
 
 def check(context: Context) -> Iterator[Finding]:
     """nvcc, ninja and the list of architectures."""
-    host, facts = context.host, context.description.decision.facts
-    found, torch = compilers(host, facts.inventory), facts.inventory.torch
+    host, facts = context.host, context.report.plan.facts
+    found, torch = compilers(facts), facts.torch
     if context.version("nvidia-cuda-nvcc-cu12") and not found and not host.which("nvcc"):
         yield NO_NVCC.seen()
     if not torch:

@@ -12,8 +12,8 @@ from ..plan.verdict import outgrown
 
 def check(context: Context) -> Iterator[Finding]:
     """Read from the error that the target gave."""
-    finding = outgrown(context.description.decision.facts.target, context.error)
-    if finding:  # the same as the description's, where the table knows it too
+    finding = outgrown(context.report.plan.facts.target, context.error)
+    if finding:  # the same as the plan's, where the table knows it too
         yield with_command(context.host, finding)
     skew = CORE_SKEW.search(context.error)
     if skew:

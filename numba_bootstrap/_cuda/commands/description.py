@@ -1,4 +1,4 @@
-"""A CUDA decision, told as the report has it."""
+"""Turns a CUDA plan into a report."""
 
 from __future__ import annotations
 
@@ -12,34 +12,34 @@ from ..._faults.driver import DRIVER_BROKEN, DRIVER_TOO_OLD, NO_DXG, NVML_SILENT
 from ..._faults.packages import NO_BINDINGS, NUMBA_MISSING
 from ..._faults.settings import SWITCHED_OFF, UNKNOWN_TARGET
 from ..._install.installers import with_command
-from ..._report import ASSUMED, LIBRARY, PASSED_OVER, Description, Library
+from ..._report import ASSUMED, IMPORTS, LIBRARY, PASSED_OVER, Library, Report
 from ..._runtime.backend import DriverProbe
 from ..._runtime.session import Session
-from .. import switches
+from .. import planner, switches
 from ..discovery import binding, declared, releases, traits
 from ..discovery.driver import DriverFile
+from ..discovery.facts import Facts
 from ..discovery.kinds import Kind
 from ..discovery.toolkit import Piece
-from ..loaded_target import Decision
 from ..plan import driver_advice, to_install
-from ..plan.facts import Facts
+from ..plan.choice import Plan
 from ..plan.verdict import outgrown, refused_architecture
 
 _SHOWN = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC, Kind.NVJITLINK, Kind.CUDADEVRT)
 
 
-def of(
-    decision: Decision,
+def describe_plan(
+    plan: Plan,
     file: DriverFile,
     probed: DriverProbe | None,
     session: Session | None,
-    others: list[Decision],
-) -> Description:
-    """The facts and findings of a decision."""
-    facts, plan = decision.facts, decision.plan
+    others: list[Plan],
+) -> Report:
+    """The facts and findings of a plan. `others` has those of the further targets."""
+    facts = plan.facts
     target, answer = facts.target, facts.driver
     shown = [plan.pieces[kind] for kind in _SHOWN if kind in plan.pieces]
-    findings = [_target(decision), *_switches(decision.host)]
+    findings = [_target(plan), *_switches(plan.facts.host)]
     findings += _driver(facts, file, probed or DriverProbe())
     for piece in shown:
         why = f", because {plan.reason}" if piece.kind == Kind.NVVM and plan.reason else ""
@@ -55,14 +55,14 @@ def of(
 
     runtimes = (Kind.NVRTC,) if target.needs_nvrtc else (Kind.CUDART, Kind.NVVM)
     driver = {"path": answer.path, "version": answer.release, "cuda": dotted(answer.cuda, "")}
-    return Description(
-        findings=(
+    return Report(
+        noted=(
             *findings,
             *file.findings,
-            *(with_command(decision.host, finding) for finding in _foreseen(decision)),
-            *decision.findings,
-            *_assumed(decision),
-            *_others(others, decision),
+            *(with_command(plan.facts.host, finding) for finding in _foreseen(plan)),
+            *planner.findings(plan),
+            *_assumed(plan),
+            *_others(others, plan),
         ),
         backend="cuda" if answer.path or answer.declared or Kind.NVVM in plan.pieces else "none",
         target={"name": target.name, "version": target.version} if target.folder else None,
@@ -70,27 +70,27 @@ def of(
         gpus=tuple((gpu.name, dotted(gpu.capability)) for gpu in answer.gpus),
         libraries={piece.kind: _library(piece) for piece in shown},
         passed_over=tuple((_library(piece), why) for piece, why in plan.not_chosen),
-        installed=tuple(map(_library, facts.inventory.pieces)),
+        installed=tuple(map(_library, facts.found)),
         runtime=next((plan.pieces[kind].version for kind in runtimes if kind in plan.pieces), ()),
         folder=target.folder,
-        imports=Description().imports + (("cuda",) if target.uses_bindings else ()),
+        imports=IMPORTS + (("cuda",) if target.uses_bindings else ()),
         works_stock=plan.is_stock(Kind.NVVM) and plan.is_stock(Kind.LIBDEVICE),
-        decision=decision,
+        plan=plan,
     )
 
 
-def _foreseen(decision: Decision) -> Iterator[Finding]:
+def _foreseen(plan: Plan) -> Iterator[Finding]:
     """What stops kernels, whichever toolkit is chosen."""
-    host, facts, plan = decision
+    host, facts = plan.facts.host, plan.facts
     target, forced = facts.target, numbers(host.get("NUMBA_FORCE_CUDA_CC"))[:2]
     if finding := outgrown(target):
         yield finding
-    if target.folder and not target.release.has(traits.HAS_CTYPES):
+    if target.folder and not target.has(traits.HAS_CTYPES):
         lacking = [f"cuda-{name}" for name in ("bindings", "core") if not _has_nvidias(host, name)]
         if lacking:
             text = f"{target.label} does not import without {' and '.join(lacking)}."
             yield NO_BINDINGS.seen(text)
-    if len(forced) == 2 and (finding := refused_architecture(facts, plan, forced)):
+    if len(forced) == 2 and (finding := refused_architecture(plan, forced)):
         yield finding
     if host.wsl and not (host.has(WSL_DEVICE) or facts.machine.is_cut_off or facts.driver.declared):
         yield NO_DXG.seen()
@@ -98,15 +98,15 @@ def _foreseen(decision: Decision) -> Iterator[Finding]:
 
 def _has_nvidias(host: Host, name: str) -> bool:
     """An editable install has only its record here, and a vendored copy has none."""
-    return bool(host.locate(f"cuda/{name}") or packages.installed(host, (f"cuda_{name}",)))
+    return bool(host.locate(f"cuda/{name}") or packages.versions(host.path, f"cuda-{name}"))
 
 
-def _assumed(decision: Decision) -> Iterator[Finding]:
+def _assumed(plan: Plan) -> Iterator[Finding]:
     """With no driver in sight, what an install is chosen for."""
-    facts, plan = decision.facts, decision.plan
-    if facts.driver.cuda or not any(finding.install for finding in decision.findings):
+    facts = plan.facts
+    if facts.driver.cuda or not any(finding.install for finding in planner.findings(plan)):
         return
-    moves = Kind.NVVM not in plan.pieces or decision.fault
+    moves = Kind.NVVM not in plan.pieces or planner.first_fault(plan)
     cuda = to_install.release(facts, plan.nvjitlink) if moves else plan.version(Kind.NVVM)
     if not releases.is_listed(cuda):
         return
@@ -121,15 +121,17 @@ def _assumed(decision: Decision) -> Iterator[Finding]:
     yield Finding(Level.NOTE, ASSUMED, text, fix=fix)
 
 
-def _others(others: list[Decision], main: Decision) -> Iterator[Finding]:
+def _others(others: list[Plan], main: Plan) -> Iterator[Finding]:
     """Each further target, and what is wrong with it alone."""
     for other in others:
-        label, nvvm = other.facts.target.label, other.plan.pieces.get(Kind.NVVM)
+        label, nvvm = other.facts.target.label, other.pieces.get(Kind.NVVM)
         yield Finding(
-            Level.OK, "mlir", f"Target: {label}, with {nvvm.name if nvvm else 'no libNVVM'}"
+            Level.OK,
+            other.facts.target.tag,
+            f"Target: {label}, with {nvvm.name if nvvm else 'no libNVVM'}",
         )
-        for finding in other.findings:
-            if finding.level != Level.NOTE and finding not in main.findings:
+        for finding in planner.findings(other):
+            if finding.level != Level.NOTE and finding not in planner.findings(main):
                 yield finding._replace(text=f"For {label}: {finding.text}")
 
 
@@ -137,10 +139,10 @@ def _library(piece: Piece) -> Library:
     return Library(piece.kind, piece.name, piece.path, piece.version, piece.origin)
 
 
-def _target(decision: Decision) -> Finding:
-    target = decision.facts.target
+def _target(plan: Plan) -> Finding:
+    target = plan.facts.target
     if not target.folder:
-        return with_command(decision.host, NUMBA_MISSING.seen(install=Install(("numba",))))
+        return with_command(plan.facts.host, NUMBA_MISSING.seen(install=Install(("numba",))))
     if not target.recognised:
         text = f"{target.label} is not laid out as expected, so Numba chooses its libraries."
         return UNKNOWN_TARGET.seen(text, target.folder)

@@ -1,4 +1,4 @@
-"""A CUDA decision as variables, for programs that cannot take the import."""
+"""A CUDA plan as variables, for programs that cannot take the import."""
 
 import os
 
@@ -7,14 +7,15 @@ from ..._core.versions import dotted
 from ..._runtime.backend import Exports
 from ..discovery import driver, inventory
 from ..discovery.kinds import HOMES, Kind, Origin
-from ..loaded_target import Decision
+from ..plan.choice import Plan
+from ..planner import first_fault
 
 
-def to_variables(decision: Decision, file: driver.DriverFile, build: bool) -> Exports:
+def to_variables(plan: Plan, file: driver.DriverFile, build: bool) -> Exports:
     """With `build`, the toolkit is one that has nvcc, and suits torch."""
-    host, facts, plan = decision
+    host, facts = plan.facts.host, plan.facts
     variables, notes = {}, []
-    faults = [str(decision.fault)] if decision.fault else []
+    faults = [str(fault)] if (fault := first_fault(plan)) else []
     if file.path and (file.passed_over or file.findings):
         variables[driver.SETTING] = file.path
     nvvm = plan.pieces.get(Kind.NVVM)
@@ -25,7 +26,7 @@ def to_variables(decision: Decision, file: driver.DriverFile, build: bool) -> Ex
         advice = "use `numba-bootstrap run` or `enable`"
         faults.append(f"No variable leads Numba to all of this toolkit: {advice}.")
     if build:
-        compilers, torch = inventory.compilers(host, facts.inventory), facts.inventory.torch
+        compilers, torch = inventory.compilers(facts), facts.torch
         fitting = [root for root in compilers if not torch or compilers[root][:1] == torch[:1]]
         if fitting:
             home = home if home in fitting else fitting[0]

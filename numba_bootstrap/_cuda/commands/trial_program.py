@@ -15,8 +15,8 @@ from ..._report.trial import Step
 from .. import switches
 from ..discovery import inventory
 from ..discovery.kinds import Kind
+from ..discovery.target import CudaTarget
 from ..discovery.toolkit import Scanner
-from ..targets import built_in, mlir
 
 
 def _kernel(x: Any) -> None:
@@ -31,30 +31,31 @@ def _with_barrier(cuda: Any) -> Callable[[Any], None]:
     return kernel
 
 
-def steps(host: Host, module: str, may_launch: Callable[[], bool]) -> Iterator[str | Finding]:
+def steps(
+    host: Host, target: CudaTarget, may_launch: Callable[[], bool]
+) -> Iterator[str | Finding]:
     """Gives each step's name before it takes it, and what it notices on the way."""
     yield Step.IMPORT
     # A program that imports torch has these loaded. torch itself would take seconds.
-    for piece in inventory.torchs(host, Scanner(host)):
+    for piece in inventory.torch_libraries(host, Scanner(host)):
         if (
             piece.kind in (Kind.CUDART, Kind.BUILTINS, Kind.NVRTC, Kind.NVJITLINK)
             and not piece.defect
         ):
             ctypes.CDLL(piece.path)
-    is_mlir = module == mlir.MODULE
-    cuda = import_module("numba_cuda_mlir.cuda" if is_mlir else module)
+    cuda, module = target.load(), target.module
     if any(switches(host).values()):
         return
     if not host.windows and _has_started(module):
         yield INITIALISED_EARLY.seen()
-    signature = ((cuda if is_mlir else import_module("numba")).float64[::1],)
+    values = import_module("numpy").ones(2)
     if not may_launch():
         yield Step.COMPILE
-        (mlir if is_mlir else built_in).to_ptx(_kernel, signature, (7, 5))
+        target.compile(_kernel, [values], (7, 5))
         return
     yield Step.CONTEXT
     with cuda.gpus[cuda.current_context().device.id]:
-        array = cuda.to_device(import_module("numpy").ones(2))
+        array = cuda.to_device(values)
         yield Step.BUILD
         kernel = cuda.jit(_kernel).specialize(array)
         yield Step.LAUNCH

@@ -10,8 +10,8 @@ import sys
 
 from ..._core.host import Host, boolean
 from ..._core.listings import listdir
+from ..._runtime.target import Target
 from . import traits
-from .traits import Release
 
 VARIABLE = "NUMBA_CUDA_USE_NVIDIA_BINDING"
 
@@ -21,20 +21,20 @@ def is_refused(host: Host) -> bool:
     return boolean(host.get(VARIABLE)) is False
 
 
-def is_installed(host: Host, release: Release) -> bool:
+def is_installed(host: Host, target: Target) -> bool:
     """Whether the target can import its binding without our help."""
-    if release.has(traits.OLD_BINDING_NAME) is not False:
+    if target.has(traits.OLD_BINDING_NAME) is not False:
         return _has_module(host, "cuda", "cuda")
-    lacks_core = release.has(traits.LINKS_BY_NVJITLINK) and not host.locate("cuda/core")
+    lacks_core = target.has(traits.LINKS_BY_NVJITLINK) and not host.locate("cuda/core")
     return _has_module(host, "cuda/bindings", "driver") and not lacks_core
 
 
-def is_used(host: Host, release: Release) -> bool:
+def is_used(host: Host, target: Target) -> bool:
     """Whether the target will reach the driver through cuda-python."""
-    if not release.has(traits.HAS_CTYPES):
+    if not target.has(traits.HAS_CTYPES):
         return True
-    if release.has(traits.PREFERS_BINDING):
-        return not is_refused(host) and is_installed(host, release)
+    if target.has(traits.PREFERS_BINDING):
+        return not is_refused(host) and is_installed(host, target)
     return host.get(VARIABLE) == "1"
 
 

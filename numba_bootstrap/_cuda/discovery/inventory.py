@@ -9,35 +9,25 @@ from ..._core import binaries, files, loader, packages
 from ..._core.binaries import Defect
 from ..._core.host import Host
 from ..._core.trust import Trust
-from ..._core.value import NamedTuple
 from ..._core.versions import Version
 from ..._faults import Finding
 from ..._faults.settings import invalid_setting
-from . import layouts, stock, toolkit
+from . import gpus, layouts, stock, toolkit
+from .facts import Facts
 from .gpus import Driver
 from .kinds import HOMES, PIN, SETTINGS, Kind, Origin
-from .releases import Release, is_listed
-from .target import Target
+from .releases import is_listed
+from .target import CudaTarget
 from .toolkit import Piece, Scanner
 
 _ON_LOADER_PATH = ("libnvvm.so", "libcudart.so", "libnvrtc.so", "libnvJitLink.so")
 
 
-class Inventory(NamedTuple):
-    """All the pieces found. One file appears once for each way that leads to it."""
-
-    pieces: tuple[Piece, ...]
-    findings: tuple[Finding, ...] = ()
-    torch: Version = ()  # the CUDA that torch was built for
-    pin: str = ""
-    stock: Mapping[str, Piece] = {}  # what Numba would take by itself, damaged or not
-    asked: Mapping[Version, Release] = {}  # releases that our tables lack
-
-
 def discover(
-    host: Host, target: Target, driver: Driver, scanner: Scanner | None = None
-) -> Inventory:
+    host: Host, target: CudaTarget, driver: Driver, scanner: Scanner | None = None
+) -> Facts:
     """Find every toolkit, and the libNVVM that may lie beside the driver."""
+    driver = gpus.as_declared(host, driver)
     scanner = scanner if scanner and scanner.is_current else Scanner(host)
     pieces, findings = from_settings(host, scanner)
     for folder in host.path:
@@ -58,7 +48,9 @@ def discover(
     added_later = loader.added_later(host)
     for folder in added_later:
         pieces += _on_loader_path(scanner, folder, Origin.SYSTEM)
-    for own in torchs(host, scanner):  # their folder may be on PATH too, where no release shows
+    for own in torch_libraries(
+        host, scanner
+    ):  # their folder may be on PATH too, where no release shows
         pieces = [
             p._replace(version=own.version) if p.identity == own.identity else p for p in pieces
         ]
@@ -98,14 +90,16 @@ def discover(
     }
     asked = {version: toolkit.ask(host, path) for version, path in unlisted.items()}
     torch = packages.torch_build(host, "cuda")
-    return Inventory(tuple(pieces), tuple(findings), torch, host.get(PIN), picks, asked)
+    seen = (tuple(pieces), tuple(findings), torch, host.get(PIN), picks, asked)
+    return Facts(host, target, *seen, driver, gpus.machine(host))
 
 
-def pointed_at(host: Host, inventory: Inventory, paths: Mapping[str, str]) -> Inventory:
-    """The inventory of a program that has pointed Numba's search at these files, by their kinds."""
+def with_programs_files(facts: Facts, paths: Mapping[str, str]) -> Facts:
+    """Add the files, by their kinds, at which the program has pointed Numba's search."""
     if not paths:
-        return inventory
-    scanner, trust, pieces, picks = Scanner(host), Trust(host), list(inventory.pieces), {}
+        return facts
+    host = facts.host
+    scanner, trust, pieces, picks = Scanner(host), Trust(host), list(facts.found), {}
     for kind, path in paths.items():
         is_new = not any(files.same_file(piece.path, path) for piece in pieces)
         near = _near(host, scanner, path, Origin.PROGRAM) if is_new else []
@@ -114,10 +108,10 @@ def pointed_at(host: Host, inventory: Inventory, paths: Mapping[str, str]) -> In
         flaw = binaries.defect(host, path, layouts.FILES[kind].library)
         picks[kind] = piece._replace(path=path, origin=Origin.PROGRAM, defect=flaw)
         pieces += [picks[kind], *(p for p in near if trust.covers(p.path, p.root))]
-    return inventory._replace(pieces=tuple(pieces), stock={**inventory.stock, **picks})
+    return facts._replace(found=tuple(pieces), stock={**facts.stock, **picks})
 
 
-def torchs(host: Host, scanner: Scanner) -> list[Piece]:
+def torch_libraries(host: Host, scanner: Scanner) -> list[Piece]:
     """On Windows, torch has its own copies of CUDA's DLLs, and loads them as it is imported."""
     if not host.windows or not host.package("torch"):
         return []
@@ -126,12 +120,10 @@ def torchs(host: Host, scanner: Scanner) -> list[Piece]:
     return [p._replace(version=release) if p.version == release[:1] else p for p in pieces]
 
 
-def holding(inventory: Inventory, linker: str) -> Inventory:
-    """The inventory of a process that has loaded this nvJitLink, which Numba then takes."""
-    held = [
-        p for p in inventory.pieces if p.kind == Kind.NVJITLINK and files.same_file(p.path, linker)
-    ]
-    return inventory._replace(stock={**inventory.stock, **{p.kind: p for p in held[:1]}})
+def with_loaded_linker(facts: Facts, linker: str) -> Facts:
+    """Note that the process has loaded this nvJitLink, which Numba then takes."""
+    held = [p for p in facts.found if p.kind == Kind.NVJITLINK and files.same_file(p.path, linker)]
+    return facts._replace(stock={**facts.stock, **{p.kind: p for p in held[:1]}})
 
 
 def _is_loaded_module(host: Host, root: str, loaders: set[str]) -> bool:
@@ -143,12 +135,12 @@ def _is_loaded_module(host: Host, root: str, loaders: set[str]) -> bool:
     )
 
 
-def compilers(host: Host, inventory: Inventory) -> dict[str, Version]:
+def compilers(facts: Facts) -> dict[str, Version]:
     """The toolkits that have `nvcc`, and their versions, in the order that torch tries them."""
     order = (*HOMES, Origin.CONDA, Origin.SYSTEM)
     found: dict[str, Version] = {}
-    for piece in sorted(inventory.pieces, key=lambda p: (*order, p.origin).index(p.origin)):
-        nvcc = os.path.join(piece.root, "bin", "nvcc.exe" if host.windows else "nvcc")
+    for piece in sorted(facts.found, key=lambda p: (*order, p.origin).index(p.origin)):
+        nvcc = os.path.join(piece.root, "bin", "nvcc.exe" if facts.host.windows else "nvcc")
         if piece.kind == Kind.NVVM and os.path.isfile(nvcc):
             found.setdefault(piece.root, piece.version)
     return found
@@ -216,8 +208,7 @@ def _wheels(scanner: Scanner, nvidia: str, origin: str, only: str = "") -> list[
     """NVIDIA's wheels in one `nvidia` folder: all of them, or `only` one series."""
     if os.path.basename(nvidia) != "nvidia" or not os.path.isdir(nvidia):
         return []
-    installed = packages.in_folder(os.path.dirname(nvidia), ("nvidia",))
-    versions = {name: package.version for name, package in installed.items()}
+    versions = packages.versions((os.path.dirname(nvidia),), *layouts.WHEELS)
     pieces = [] if only else scanner.scan(nvidia, layouts.WHEELS_12, origin, versions)
     for root in [only] if only else files.expand(nvidia, "cu*"):
         if os.path.basename(root)[2:].isdigit():

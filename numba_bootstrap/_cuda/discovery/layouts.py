@@ -78,6 +78,8 @@ WHEELS_13 = Layout(
     },
 )
 
+WHEELS = [w for each in (WHEELS_12, WHEELS_13) for names in each.packages.values() for w in names]
+
 # NVIDIA's installers and containers, Jetson, clusters' modules, the distributions' packages below
 # /usr, and conda below its prefix (on Windows, below Library).
 _LIBRARIES = (

@@ -32,9 +32,6 @@ FIRST_NUMBA_FOR_CUDA_12 = (0, 57)
 FIRST_WHEEL_WITH_CUDADEVRT = (12, 9)
 KEPLER = (3, 7)  # the last of the GPUs whose drivers end before any of NVIDIA's wheels begin
 FIRST_NVJITLINK_FOR_NUMBA_CUDA = (12, 3)
-MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU = (12,), (7, 0)
-# The first Numba with which a numba-cuda does not work, found by trying each with each.
-NUMBA_TOO_NEW: dict[Version, Version] = {(0, 18): (0, 62), (0, 19): (0, 62), (0, 20): (0, 66)}
 
 # The first and the last release that compiles for some compute capabilities.
 _CAPABILITIES = (

@@ -10,13 +10,13 @@ from ..._core.files import lies_in, same_file
 from ..._core.host import Host
 from .kinds import HOMES, Kind, Origin
 from .layouts import FILES
-from .target import Search, Target
+from .target import CudaTarget, Search
 from .toolkit import Piece
 
 _LOADED_BY_PATHFINDER = (Kind.NVVM, Kind.NVRTC, Kind.CUDART, Kind.NVJITLINK, Kind.HEADERS)
 
 
-def picks(host: Host, target: Target, pieces: Sequence[Piece]) -> dict[str, Piece]:
+def picks(host: Host, target: CudaTarget, pieces: Sequence[Piece]) -> dict[str, Piece]:
     """Stock Numba's piece of each kind."""
     found = {}
     for kind in FILES:
@@ -56,7 +56,7 @@ def _as_pathfinder(
 
 
 def _as_numba(
-    host: Host, target: Target, usable: list[Piece], pieces: Sequence[Piece]
+    host: Host, target: CudaTarget, usable: list[Piece], pieces: Sequence[Piece]
 ) -> Iterator[list[Piece]]:
     """What each place holds, in the order of Numba's search."""
     # Numba takes an environment for a toolkit only where it has the compiler.

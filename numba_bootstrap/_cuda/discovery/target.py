@@ -1,14 +1,21 @@
-"""What an installed CUDA target does here: its traits, with the settings and packages around it."""
+"""What a CUDA target does here: its traits, with the settings and packages around it.
+
+On Windows this module is on the import path.
+"""
 
 from __future__ import annotations
 
 from ..._core import packages
 from ..._core.host import Host
-from ..._core.value import NamedTuple
 from ..._core.versions import Version, numbers
+from ..._runtime.target import Target
+from ..._runtime.watchlist import Row
 from . import binding, traits
-from .releases import NUMBA_TOO_NEW
-from .traits import BUILT_IN, NUMBA_CUDA, Release
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
 
 # The plan rests on one trait of each of these groups.
 _PLANNED = (
@@ -26,70 +33,51 @@ class Search:
     PATHFINDER = "pathfinder"  # through cuda.pathfinder
 
 
-class Target(NamedTuple):
-    """One CUDA target."""
+class CudaTarget(Target):
+    """What the CUDA plan and the repairs ask of a target."""
 
-    name: str = BUILT_IN
-    version: str = ""
-    numba: Version = ()
-    numba_release: Version = ()  # with its third number
-    folder: str = ""
-    release: Release = Release()
-    recognised: bool = True  # all that the plan rests on is known
-    search: str = Search.CLASSIC
-    needs_nvrtc: bool = False  # even to choose an architecture
-    uses_bindings: bool = False  # reaches the driver through cuda-python
-    uses_nvjitlink: bool = False  # links with the process's nvJitLink, where there is one
-    own_linker: bool = False  # the user has set up cubinlinker or pynvjitlink
-    bindings: Version = ()  # the installed cuda-python
-    package: str = "numba.cuda"  # the module that holds its `cudadrv`
-    config: str = "numba.core.config"
-    oldest_cuda: Version = ()
-    oldest_nvrtc: Version = ()  # for CUDA C++
+    config = "numba.core.config"  # the module with its settings
+    is_part_of_numba = False  # and so never out of step with it
+    oldest_numba: Version = ()  # with an older one, nothing is repaired
+    numba_limits: Mapping[Version, Version] = {}  # by release: the first Numba that breaks it
     oldest_gpu: Version = ()
+
+    def __init__(self, row: Row, host: Host, folder: str) -> None:
+        super().__init__(row, host, folder)
+        found = packages.versions(host.path, "numba", "cuda-bindings", "cuda-python", "pynvjitlink")
+        self.numba_release = numbers(found.get("numba", ""))[:3]
+        self.numba = self.numba_release[:2]
+        self.bindings = numbers(found.get("cuda-bindings") or found.get("cuda-python", ""))[:2]
+        self.oldest_cuda: Version = (11, 2) if self.has(traits.NEEDS_CUDA_11_2) else ()
+        self.oldest_nvrtc: Version = (12,) if self.has(traits.NEEDS_NVRTC_12) else ()
+        # Whether all that the plan rests on is known.
+        self.recognised = all(any(map(self.has, group)) for group in _PLANNED)
+        self.search = Search.WHEELS if self.has(traits.SEARCHES_WHEELS) else Search.CLASSIC
+        if self.has(traits.USES_PATHFINDER) is not False:
+            self.search = Search.PATHFINDER
+        self.needs_nvrtc = self.has(traits.ASKS_NVRTC) is not False  # even for the architectures
+        self.uses_bindings = bool(folder) and binding.is_used(host, self)  # to reach the driver
+        can_link = self.has(traits.LINKS_BY_NVJITLINK) is not False
+        self.uses_nvjitlink = self.uses_bindings and can_link  # the process's, if there is one
+        # Whether the user has set up cubinlinker or pynvjitlink.
+        compatibility = host.get("NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY") == "1"
+        linker = host.package("pynvjitlink") or (compatibility and host.package("cubinlinker"))
+        self.own_linker = bool(linker or "pynvjitlink" in found) and not self.uses_nvjitlink
 
     @property
     def too_new_numba(self) -> Version:
         """The first Numba with which it fails, if the installed one is that or later."""
-        limit = NUMBA_TOO_NEW.get(numbers(self.version)[:2], ())
-        return limit if self.name == NUMBA_CUDA and self.numba >= limit else ()
+        limit = self.numba_limits.get(self.release[:2], ())
+        return limit if self.numba >= limit else ()
 
-    @property
-    def label(self) -> str:
-        """As in "numba-cuda 0.30.4"."""
-        name = "Numba's built-in CUDA target" if self.name == BUILT_IN else self.name
-        return f"{name} {self.version}".strip()
+    def barrier(self, ptx: str) -> Any:
+        """This PTX, which gives 32 bits, in the form that its hook for the barrier takes."""
+        raise NotImplementedError
 
+    def cached_sources(self, kernel: Any) -> list[str]:
+        """The intermediate code of a kernel that has come from its cache."""
+        raise NotImplementedError
 
-def read(host: Host, folder: str, name: str) -> Target:
-    """Describe the target whose `cudadrv` lies in this folder."""
-    release = Release.installed(host, name, folder)
-    found = packages.installed(host, ("numba", "cuda", "pynvjitlink"))
-    installed = {key: package.version for key, package in found.items()}
-    if release.has(traits.USES_PATHFINDER) is not False:
-        search = Search.PATHFINDER
-    else:
-        search = Search.WHEELS if release.has(traits.SEARCHES_WHEELS) else Search.CLASSIC
-    compatibility = host.get("NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY") == "1"
-    own_linker = "pynvjitlink" in installed or bool(
-        host.package("pynvjitlink") or (compatibility and host.package("cubinlinker"))
-    )
-    bindings = bool(folder) and binding.is_used(host, release)
-    nvjitlink = bindings and release.has(traits.LINKS_BY_NVJITLINK) is not False
-    return Target(
-        name=name,
-        version=release.version,
-        numba=numbers(installed.get("numba", ""))[:2],
-        numba_release=numbers(installed.get("numba", ""))[:3],
-        oldest_cuda=(11, 2) if release.has(traits.NEEDS_CUDA_11_2) else (),
-        oldest_nvrtc=(12,) if release.has(traits.NEEDS_NVRTC_12) else (),
-        folder=folder,
-        release=release,
-        recognised=all(any(map(release.has, group)) for group in _PLANNED),
-        search=search,
-        needs_nvrtc=release.has(traits.ASKS_NVRTC) is not False,
-        uses_bindings=bindings,
-        uses_nvjitlink=nvjitlink,
-        own_linker=own_linker and not nvjitlink,
-        bindings=numbers(installed.get("cuda-bindings") or installed.get("cuda-python", ""))[:2],
-    )
+    def instruction(self, text: str, inputs: str, gives: bool) -> Any:
+        """Some PTX as a function for kernels to call. The self-test's `instruction` says more."""
+        raise NotImplementedError

@@ -8,12 +8,12 @@ from typing import Mapping
 from ..._core import ranking
 from ..._core.value import NamedTuple
 from ..._core.versions import Version
+from ..discovery.facts import ASSEMBLER, LTO_OFF, RELABELLING, Facts, nearness
 from ..discovery.gpus import Gpu
 from ..discovery.kinds import PIN, Kind, Origin
 from ..discovery.releases import FIRST_NVJITLINK_FOR_NUMBA_CUDA, Release
 from ..discovery.toolkit import Piece
 from . import companions
-from .facts import ASSEMBLER, LTO_OFF, RELABELLING, Facts, nearness
 
 # How well a libNVVM can serve, worst first.
 _UNFIT, _RELABELLED, _DRIVERS_OWN, _ASSEMBLED, _FITS = range(5)
@@ -22,13 +22,24 @@ _UNFIT, _RELABELLED, _DRIVERS_OWN, _ASSEMBLED, _FITS = range(5)
 class Plan(NamedTuple):
     """The pieces to use, and what it takes for the driver to accept their output."""
 
-    pieces: Mapping[str, Piece]
+    facts: Facts
+    pieces: Mapping[str, Piece] = {}
     reason: str = ""  # why this libNVVM
     not_chosen: tuple[tuple[Piece, str], ...] = ()
-    stock: Mapping[str, Piece] = {}
     assembler: Piece | None = None  # an nvJitLink to use in place of the driver's linker
     ptx_limit: Version = ()  # the version to lower newer PTX to
     lto: bool = True
+
+    @property
+    def stock(self) -> Mapping[str, Piece]:
+        """The pieces that Numba would take by itself, unless a pin rules them out."""
+        return {} if self.facts.pin else self.facts.stock
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has every piece that the target needs in order to compile."""
+        nvrtc = {Kind.NVRTC} if self.facts.target.needs_nvrtc else set()
+        return {Kind.NVVM, Kind.LIBDEVICE, *nvrtc} <= self.pieces.keys()
 
     @property
     def nvjitlink(self) -> Version:
@@ -56,7 +67,7 @@ def choose(facts: Facts) -> Plan:
     linker = _linker(facts)
     pieces = {Kind.NVJITLINK: linker} if linker else {}
     nvjitlink = linker.version if linker else ()
-    stock = {} if facts.inventory.pin else facts.inventory.stock
+    stock = Plan(facts).stock
     runtime = Kind.NVRTC if facts.target.needs_nvrtc else Kind.CUDART
     whole = all(
         kind in stock and not stock[kind].defect for kind in (Kind.NVVM, Kind.LIBDEVICE, runtime)
@@ -76,12 +87,12 @@ def choose(facts: Facts) -> Plan:
     not_chosen = [piece for piece in by_file.values() if piece not in candidates[:1]]
     objections = tuple((piece, _objection(facts, piece, nvjitlink)) for piece in not_chosen)
     if not candidates:
-        return Plan(pieces, "", objections, stock)
+        return Plan(facts, pieces, "", objections)
 
     nvvm = candidates[0]
     reason = ranking.reason(nvvm, candidates[1:], criteria)
     pieces.update(companions.choose(facts, nvvm, kept if nvvm == kept.get(Kind.NVVM) else {}))
-    plan = Plan(pieces, reason, objections, stock)
+    plan = Plan(facts, pieces, reason, objections)
     return plan if facts.unfit(nvvm.version) else _fit_to_linker(facts, plan)
 
 
@@ -108,10 +119,12 @@ def depends_on_gpu(facts: Facts) -> bool:
     return False
 
 
-def _criteria(facts: Facts, stocks: Piece | None, nvjitlink: Version) -> ranking.Criteria[Piece]:
+def _criteria(
+    facts: Facts, stock_choice: Piece | None, nvjitlink: Version
+) -> ranking.Criteria[Piece]:
     """The order among libNVVMs."""
     whole = {piece.root for piece in facts.pieces(Kind.LIBDEVICE)}
-    target, torch = facts.target, facts.inventory.torch
+    target, torch = facts.target, facts.torch
     series = torch or (target.bindings if target.uses_bindings else ())
     known_driver = bool(facts.release(facts.driver.cuda).ptx) or not facts.driver.cuda
     loaded = facts.loaded.identity if facts.loaded else None
@@ -119,7 +132,7 @@ def _criteria(facts: Facts, stocks: Piece | None, nvjitlink: Version) -> ranking
         "it is already loaded": lambda p: p.identity == loaded,
         "it serves more of the GPUs": lambda p: facts.served(p.version),
         "no other fits as well": lambda p: _standing(facts, p, nvjitlink),
-        "it is first in Numba's own order": lambda p: p == stocks,
+        "it is first in Numba's own order": lambda p: p == stock_choice,
         "you have named it": lambda p: p.origin in Origin.NAMED,
         "a copy made by hand goes stale": lambda p: os.path.basename(p.path) != "nvvm.dll",
         "it has its libdevice": lambda p: p.root in whole,
@@ -158,13 +171,13 @@ def _objection(facts: Facts, other: Piece, nvjitlink: Version) -> str:
 
 def _linker(facts: Facts) -> Piece | None:
     """The nvJitLink that the target links with. With too old a one, it uses the driver's linker."""
-    stocks, driver = facts.inventory.stock.get(Kind.NVJITLINK), facts.driver.cuda
+    stock_choice, driver = facts.stock.get(Kind.NVJITLINK), facts.driver.cuda
     # Wheels on PYTHONPATH are out of stock's sight. Where it has no compiler, their linker serves.
     wheels = [p for p in facts.pieces(Kind.NVJITLINK) if p.origin == Origin.PIP]
-    is_ours_to_choose = wheels and Kind.NVVM not in facts.inventory.stock
-    if not facts.target.uses_nvjitlink or not (stocks or is_ours_to_choose):
+    is_ours_to_choose = wheels and Kind.NVVM not in facts.stock
+    if not facts.target.uses_nvjitlink or not (stock_choice or is_ours_to_choose):
         return None
-    nvvm = facts.inventory.stock.get(Kind.NVVM) or next(iter(facts.pieces(Kind.NVVM)), None)
+    nvvm = facts.stock.get(Kind.NVVM) or next(iter(facts.pieces(Kind.NVVM)), None)
     criteria: ranking.Criteria[Piece] = {
         "the driver loads its code": lambda p: not driver or p.version[:1] <= driver[:1],
         "it serves more of the GPUs": lambda p: facts.served(p.version),
@@ -174,7 +187,7 @@ def _linker(facts: Facts) -> Piece | None:
             and nvvm is not None
             and not facts.refusal(nvvm.version, p.version)
         ),
-        "it is first in Numba's own order": lambda p: p == stocks,
+        "it is first in Numba's own order": lambda p: p == stock_choice,
     }
     linker = ranking.best(facts.pieces(Kind.NVJITLINK), criteria)
     if linker is None:
@@ -214,17 +227,19 @@ def _fit_to_linker(facts: Facts, plan: Plan) -> Plan:
     return plan._replace(ptx_limit=ptx_limit, lto=lto or LTO_OFF in facts.off)
 
 
-def why_not_sought(facts: Facts, plan: Plan, kind: str) -> str:
+def why_not_sought(plan: Plan, kind: str) -> str:
     """Where the plan lacks a piece: why Numba's own search must not supply it, if it must not."""
-    if facts.inventory.pin and kind not in (Kind.NVJITLINK, Kind.HEADERS):
+    if plan.facts.pin and kind not in (Kind.NVJITLINK, Kind.HEADERS):
         return f"the toolkit that {PIN} names has no {kind}"
-    stocks = plan.stock.get(kind)
-    return f"{stocks.path} {stocks.defect}" if stocks and stocks.defect else ""
+    stock_choice = plan.stock.get(kind)
+    return (
+        f"{stock_choice.path} {stock_choice.defect}" if stock_choice and stock_choice.defect else ""
+    )
 
 
-def refused_cudadevrt(facts: Facts, plan: Plan) -> Piece | None:
+def refused_cudadevrt(plan: Plan) -> Piece | None:
     """The plan's cudadevrt, if it is newer than the linker."""
+    facts, piece = plan.facts, plan.pieces.get(Kind.CUDADEVRT)
     linker = plan.assembler.version if plan.assembler else plan.nvjitlink or facts.driver.cuda
-    piece = plan.pieces.get(Kind.CUDADEVRT)
     is_newer = piece and linker and piece.version[: len(linker)] > linker
     return piece if is_newer and not facts.target.own_linker else None

@@ -7,9 +7,9 @@ from typing import Mapping
 
 from ..._core import ranking
 from ..._core.versions import Version
+from ..discovery.facts import Facts, nearness
 from ..discovery.kinds import NUMBAPRO_LIBDEVICE, Kind, Origin
 from ..discovery.toolkit import Piece
-from .facts import Facts, nearness
 
 _GO_WITH_NVRTC = (Kind.BUILTINS, Kind.HEADERS)
 _KINDS = (Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC, *_GO_WITH_NVRTC, Kind.CUDADEVRT, Kind.CUBLAS)
@@ -55,13 +55,13 @@ def _series(facts: Facts, kind: str, anchor: Piece) -> Version:
     target = facts.target
     if kind == Kind.NVRTC and target.needs_nvrtc and target.uses_bindings and target.bindings:
         return target.bindings[:1]
-    torch = facts.inventory.torch
+    torch = facts.torch
     return torch[:1] if torch and anchor.origin == Origin.DRIVER else anchor.version[:1]
 
 
 def _best(facts: Facts, kind: str, options: list[Piece], anchor: Piece) -> Piece | None:
     series = _series(facts, kind, anchor)
-    torch = facts.inventory.torch if kind in _SHARED_WITH_TORCH else ()
+    torch = facts.torch if kind in _SHARED_WITH_TORCH else ()
     if kind in (Kind.CUDART, Kind.CUDADEVRT) and series:  # none is better than another series'
         options = [piece for piece in options if piece.version[:1] in (series, ())]
     criteria: ranking.Criteria[Piece] = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..._core import ranking
 from ..._core.versions import Version, dotted
 from ..._faults import Install
+from ..discovery.facts import Facts
 from ..discovery.kinds import Kind, Origin
 from ..discovery.releases import (
     FIRST_WHEEL_WITH_CUDADEVRT,
@@ -12,7 +13,6 @@ from ..discovery.releases import (
     PUBLISHED,
     PUBLISHED_FOR_ARM,
 )
-from .facts import Facts
 
 # Each piece's wheel up to CUDA 12, its wheel from 13, and its conda package.
 _PACKAGES = {
@@ -31,18 +31,18 @@ def published(facts: Facts) -> tuple[Version, ...]:
 def _assembles(facts: Facts, version: Version) -> bool:
     """Whether this release serves an older driver, given its own nvJitLink."""
     able = facts.target.uses_nvjitlink or not facts.target.needs_nvrtc
-    return able and (12,) <= version[:1] == facts.driver.cuda[:1] and not facts.inventory.torch
+    return able and (12,) <= version[:1] == facts.driver.cuda[:1] and not facts.torch
 
 
 def brings_linker(facts: Facts, version: Version) -> bool:
     """For an unknown driver: whether nvJitLink lets this release serve its whole series."""
     able = facts.target.uses_nvjitlink or not facts.target.needs_nvrtc
-    return able and version >= (12,) and not (facts.driver.cuda or facts.inventory.torch)
+    return able and version >= (12,) and not (facts.driver.cuda or facts.torch)
 
 
 def release(facts: Facts, nvjitlink: Version) -> Version:
     """The CUDA release to install; empty where none can serve this driver, GPU and Numba."""
-    target, torch = facts.target, facts.inventory.torch
+    target, torch = facts.target, facts.torch
     if facts.unfit(nvjitlink) or facts.dropped(nvjitlink):
         nvjitlink = ()  # it is to be replaced too
     fitting = [
@@ -53,7 +53,7 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
         and not (nvjitlink[:1] == version[:1] and facts.refusal(version, nvjitlink))
         and not (target.needs_nvrtc and version[0] < 12)
     ]
-    installed = [p.version for p in facts.inventory.pieces if p.origin in Origin.ENVIRONMENT]
+    installed = [p.version for p in facts.found if p.origin in Origin.ENVIRONMENT]
     bounded = bool(facts.driver.cuda or torch)
     criteria: ranking.Criteria[Version] = {
         "it serves more of the GPUs": facts.served,
@@ -86,7 +86,7 @@ def older_than_wheels(facts: Facts) -> Version:
 def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
     """A libNVVM that fits, and those of its companions that are not here already."""
     version = release(facts, nvjitlink)
-    if facts.inventory.pin:
+    if facts.pin:
         return None
     if not version:
         older = older_than_wheels(facts)
@@ -94,7 +94,7 @@ def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
     kinds = [Kind.CUDART, Kind.NVRTC, Kind.NVJITLINK] if nvjitlink else [Kind.CUDART, Kind.NVRTC]
     here = {
         piece.kind
-        for piece in facts.inventory.pieces
+        for piece in facts.found
         if piece.version[:1] == version[:1] and facts.served(piece.version) >= facts.served(version)
     }
     lacking = [kind for kind in kinds if kind not in here]
@@ -103,7 +103,7 @@ def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
         lacking.append(Kind.NVJITLINK)
     install = pieces(facts, version, [Kind.NVVM, *lacking])
     other_series = facts.target.uses_bindings and facts.target.bindings[:1] > version[:1]
-    if other_series and not facts.inventory.torch:
+    if other_series and not facts.torch:
         bindings = f"cuda-bindings=={version[0]}.*"
         return Install((*install.pip, bindings), (*install.conda, bindings.replace("==", "=")))
     return install
@@ -112,7 +112,7 @@ def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
 def whole_toolkit(facts: Facts) -> Install | None:
     """A later toolkit whose wheels lack nothing, if the driver takes one and torch pins none."""
     target = facts.target
-    is_pinned = facts.inventory.pin or (facts.inventory.torch and not facts.machine.windows)
+    is_pinned = facts.pin or (facts.torch and not facts.machine.windows)
     if is_pinned or not facts.driver.cuda:
         return None
     fitting = [
@@ -132,7 +132,7 @@ def whole_toolkit(facts: Facts) -> Install | None:
 
 def cudadevrt(facts: Facts, nvjitlink: Version) -> Install | None:
     """A cudadevrt that the linker takes."""
-    version = () if facts.inventory.pin else release(facts, nvjitlink)
+    version = () if facts.pin else release(facts, nvjitlink)
     if not version or facts.refusal(version, nvjitlink):
         return None
     install = pieces(facts, version, [Kind.CUDART])
@@ -142,7 +142,7 @@ def cudadevrt(facts: Facts, nvjitlink: Version) -> Install | None:
 def pieces(facts: Facts, version: Version, kinds: list[str]) -> Install:
     """The packages that hold these pieces, less the wheels that torch has pinned."""
     major = version[0]
-    torch_has_its_own = facts.inventory.torch[:1] == (major,) and not facts.machine.windows
+    torch_has_its_own = facts.torch[:1] == (major,) and not facts.machine.windows
     pip, conda = [], []
     for kind in kinds:
         old_wheel, wheel, package = _PACKAGES[kind]

@@ -19,18 +19,19 @@ from ..._faults.toolkit import (
     PARTIAL_TOOLKIT,
     WORKAROUND,
 )
+from ..discovery import traits
+from ..discovery.facts import BARRIER, SEARCH, Facts
 from ..discovery.kinds import PIN, SETTINGS, Kind, Origin
 from ..discovery.releases import FIRST_WHEEL_WITH_CUDADEVRT, KEPLER
-from ..discovery.target import Target
-from ..discovery.traits import BUILT_IN, MLIR
+from ..discovery.target import CudaTarget
 from . import clues, to_install
 from .choice import Plan, choose, refused_cudadevrt, why_not_sought
 from .driver_advice import update_driver
-from .facts import BARRIER, SEARCH, Facts
 
 
-def judge(facts: Facts, plan: Plan) -> list[Finding]:
+def judge(plan: Plan) -> list[Finding]:
     """Everything that is wrong with the plan, the worst first."""
+    facts = plan.facts
     findings = [*_compiler(facts, plan), *_companions(facts, plan), *damage(facts)]
     for piece, why in plan.not_chosen:
         if piece.origin == Origin.PROGRAM and piece == plan.stock.get(Kind.NVVM):
@@ -53,10 +54,8 @@ def judge(facts: Facts, plan: Plan) -> list[Finding]:
 def damage(facts: Facts) -> list[Finding]:
     """The damaged files that Numba would have taken, or that the user's variable leads to."""
     needed = (Kind.NVVM, Kind.LIBDEVICE, Kind.CUDART, Kind.NVRTC)
-    stock = [
-        p for p in facts.inventory.stock.values() if p.kind in needed or facts.target.uses_nvjitlink
-    ]
-    named = [p for p in facts.inventory.pieces if p.origin in SETTINGS and p.kind in needed[:2]]
+    stock = [p for p in facts.stock.values() if p.kind in needed or facts.target.uses_nvjitlink]
+    named = [p for p in facts.found if p.origin in SETTINGS and p.kind in needed[:2]]
     damaged = {p.identity: p for p in (*stock, *named) if p.defect in Defect.DAMAGE}
     return [
         DAMAGED_FILE.seen(f"{p.path} {p.defect}, and is passed over.", fix="reinstall that toolkit")
@@ -65,7 +64,7 @@ def damage(facts: Facts) -> list[Finding]:
 
 
 def _compiler(facts: Facts, plan: Plan) -> Iterator[Finding]:
-    pin = facts.inventory.pin
+    pin = facts.pin
 
     def with_fix(fault: Fault, text: str, found: str, other_way: str = "") -> Finding:
         install = to_install.toolkit(facts, plan.nvjitlink)
@@ -157,7 +156,7 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
     elif Kind.BUILTINS not in plan.pieces:
         text = "NVRTC's builtins are missing: it cannot compile CUDA C++."
         gaps.append(gap(text, _fill(facts, plan, Kind.NVRTC)))
-    if facts.target.name == MLIR and Kind.NVJITLINK not in plan.pieces:
+    if facts.target.has(traits.LINKS_CPP_BY_NVJITLINK) and Kind.NVJITLINK not in plan.pieces:
         text = "nvJitLink is missing: this target needs it to link CUDA C++."
         gaps.append(gap(text, _fill(facts, plan, Kind.NVJITLINK)))
     if Kind.CUDADEVRT not in plan.pieces:
@@ -165,7 +164,7 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
         may_move = not any(other.install for other in (*gaps, *_compiler(facts, plan)))
         text = f"The library cudadevrt is missing: {_barriers(facts, plan)}."
         gaps.append(gap(text, _with_cudadevrt(facts, plan, may_move)))
-    elif refused := refused_cudadevrt(facts, plan):
+    elif refused := refused_cudadevrt(plan):
         text = f"{refused.name} is newer than the linker: {_barriers(facts, plan)}."
         gaps.append(gap(text, to_install.cudadevrt(facts, plan.nvjitlink)))
     yield from gaps
@@ -180,7 +179,7 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
 
 def _barriers(facts: Facts, plan: Plan) -> str:
     """What comes of an unusable cudadevrt. A pin or a damaged file ends the search for it."""
-    is_ended = Kind.CUDADEVRT not in plan.pieces and why_not_sought(facts, plan, Kind.CUDADEVRT)
+    is_ended = Kind.CUDADEVRT not in plan.pieces and why_not_sought(plan, Kind.CUDADEVRT)
     fails = is_ended or BARRIER in facts.off
     return f"grid-wide barriers {'fail' if fails else 'work only with the import'}"
 
@@ -199,7 +198,7 @@ def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
     """The package of one kind: of libNVVM's release, unless that is about to be replaced."""
     nvvm, holder = plan.pieces[Kind.NVVM], plan.pieces.get(kind)
     # An install cannot bring what an installed wheel lacks.
-    if facts.inventory.pin or (holder and holder.origin == Origin.PIP):
+    if facts.pin or (holder and holder.origin == Origin.PIP):
         return None
     bindings = facts.target.bindings[:1] if facts.target.needs_nvrtc and kind == Kind.NVRTC else ()
     stays = nvvm.origin != Origin.DRIVER and not facts.refusal(nvvm.version, plan.nvjitlink)
@@ -214,9 +213,9 @@ def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
     )
 
 
-def refused_architecture(facts: Facts, plan: Plan, asked: Version) -> Finding | None:
+def refused_architecture(plan: Plan, asked: Version) -> Finding | None:
     """The fault, if libNVVM lacks an architecture that a call or NUMBA_FORCE_CUDA_CC asks for."""
-    nvvm, release = plan.pieces.get(Kind.NVVM), facts.release(plan.version(Kind.NVVM))
+    nvvm, release = plan.pieces.get(Kind.NVVM), plan.facts.release(plan.version(Kind.NVVM))
     if nvvm is None or release.knows(asked):
         return None
     text = (
@@ -227,15 +226,15 @@ def refused_architecture(facts: Facts, plan: Plan, asked: Version) -> Finding | 
     return LIBNVVM_UNFIT.seen(text, nvvm.where, fix=fix, alternative=clues.toolkit_for(asked))
 
 
-def outgrown(target: Target, error: str = "") -> Finding | None:
-    """The fault, if Numba has moved a name that this numba-cuda uses: by a table or an error."""
-    moved = OUTGROWN.search(error)
+def outgrown(target: CudaTarget, error: str = "") -> Finding | None:
+    """The fault, if Numba has moved a name that this target uses: by a table or an error."""
+    moved, name = OUTGROWN.search(error), target.distribution
     text = f"{target.label} does not work with Numba {dotted(target.numba)}."
     if target.too_new_numba:
         # The pin is the user's, or that of RAPIDS or NeMo, and stays.
         older = f"numba<{dotted(target.too_new_numba)}"
-        install = Install((older, f"numba-cuda=={target.version}"), (older,))
-        return OUTGROWN.seen(text, install=install, fix="install a newer numba-cuda")
-    if target.name == BUILT_IN or not target.numba or not moved:
+        install = Install((older, f"{name}=={target.version}"), (older,))
+        return OUTGROWN.seen(text, install=install, fix=f"install a newer {name}")
+    if target.is_part_of_numba or not target.numba or not moved:
         return None
-    return OUTGROWN.seen(text, moved[0], install=Install((f"numba-cuda>{target.version}",)))
+    return OUTGROWN.seen(text, moved[0], install=Install((f"{name}>{target.version}",)))

@@ -1,1 +1,1 @@
-"""A file for each fault that the import repairs: the fault, its `REPAIRS`, and their functions."""
+"""A file for each fault that the import repairs. Those that start with `_` are their helpers."""

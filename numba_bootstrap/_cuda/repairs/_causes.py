@@ -18,6 +18,7 @@ from ..._install.installers import with_command
 from ..loaded_target import Cuda
 from ..plan import clues
 from ..plan.verdict import outgrown, refused_architecture
+from ..planner import findings, first_fault
 from .library_search import NOT_FOUND
 from .ptx_version import LTO_REFUSED, PTX_TOO_NEW
 from .runtime_version import NO_RUNTIME
@@ -34,12 +35,26 @@ _KNOWN_BY = {
 }
 
 
-def of_compiling(cuda: Cuda, error: Exception) -> Finding | None:
+def find_for_loading(cuda: Cuda, error: Exception) -> Finding | None:
+    """For an error from loading a library. Any fault of the plan's explains that."""
+    plan = cuda.planner.with_gpus()
+    found = findings(plan) if plan else []
+    return next((f for f in found if f.level == Level.FAULT or f.is_a(WORKAROUND)), None)
+
+
+def is_misfit(cuda: Cuda) -> bool:
+    """Whether the toolkit loads, and yet cannot serve this driver or GPU."""
+    plan = cuda.planner.with_gpus(ask_nvml=False)
+    fault = plan and first_fault(plan)
+    return bool(fault and fault.is_a(LIBNVVM_UNFIT, LIBNVVM_REFUSED, NVJITLINK_TOO_NEW))
+
+
+def find_for_compiling(cuda: Cuda, error: Exception) -> Finding | None:
     """For an error from compiling or loading a kernel."""
-    decision, text = cuda.informed(), f"{type(error).__name__}: {error}"
-    if decision is None:
+    plan, text = cuda.planner.with_gpus(), f"{type(error).__name__}: {error}"
+    if plan is None:
         return None
-    for finding in decision.findings:
+    for finding in findings(plan):
         kinds = [
             kind for fault, known in _KNOWN_BY.items() if finding.is_a(fault) for kind in known
         ]
@@ -47,10 +62,10 @@ def of_compiling(cuda: Cuda, error: Exception) -> Finding | None:
             return finding
     asked = clues.architecture(text) if LIBNVVM_UNFIT.search(text) else ()
     asked = getattr(cuda.config, "FORCE_CUDA_CC", None) or asked  # then nothing else compiles
-    return refused_architecture(decision.facts, decision.plan, asked[:2]) if asked else None
+    return refused_architecture(plan, asked[:2]) if asked else None
 
 
-def of_importing(cuda: Cuda, error: Exception) -> Finding | None:
+def find_for_importing(cuda: Cuda, error: Exception) -> Finding | None:
     """For an error that says that the packages do not go together."""
     hidden = next(shadows.in_this_process(cuda.host), None)
     is_moved = OUTGROWN.search(str(error))

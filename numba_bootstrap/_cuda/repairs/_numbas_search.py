@@ -25,22 +25,22 @@ def asks_pathfinder(cuda: Cuda) -> bool:
     return cuda.target.needs_nvrtc and cuda.target.uses_bindings
 
 
-def notice(cuda: Cuda, paths: Mapping[str, Any]) -> None:
-    """Numba's search has given these paths, by kind. A file that is news is the program's choice.
+def note_programs_files(cuda: Cuda, paths: Mapping[str, Any]) -> None:
+    """Take each file that Numba's search gives, and that we did not expect, as the program's.
 
     People patch or edit the search in many ways, so only its answer can tell.
     """
-    decision, expected = cuda.decision(), {*cuda.handed_out, headers(cuda)}
+    plan, expected = cuda.plan(), {*cuda.handed_out, headers(cuda)}
     held = {Kind.NVVM: cuda.held_nvvm._name} if cuda.held_nvvm else {}  # which is there to stay
     for kind, path in {**paths, **held}.items():
-        if not (decision and isinstance(path, (str, os.PathLike))) or path in expected:
+        if not isinstance(path, (str, os.PathLike)) or path in expected:
             continue
         found = _files(cuda, kind, cuda.host.absolute(os.fspath(path)))
         # Where Numba asks pathfinder, it gets the plan's piece from us.
-        ours = decision.plan.pieces.get(kind) if asks_pathfinder(cuda) else None
-        known = filter(None, (ours, decision.facts.inventory.stock.get(kind)))
+        ours = plan.pieces.get(kind) if asks_pathfinder(cuda) else None
+        known = filter(None, (ours, plan.facts.stock.get(kind)))
         if found and not any(same_file(piece.path, file) for piece in known for file in found):
-            cuda.pointed_at[kind] = found[0]
+            cuda.planner.pointed_at[kind] = found[0]
 
 
 def _files(cuda: Cuda, kind: str, path: str) -> list[str]:

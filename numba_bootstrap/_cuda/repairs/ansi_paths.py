@@ -38,10 +38,9 @@ def _on_windows(question: Callable[[Cuda], bool | None]) -> Callable[[Cuda], boo
     return where
 
 
-BY_CTYPES = Repair(NOT_ASCII, _on_windows(lambda c: c.target.release.has(traits.WRAPS_NVRTC)))
+BY_CTYPES = Repair(NOT_ASCII, _on_windows(lambda c: c.target.has(traits.WRAPS_NVRTC)))
 BY_CUDA_CORE = Repair(NOT_ASCII, _on_windows(lambda cuda: cuda.target.uses_nvjitlink))
 LINKING = Repair(NOT_ASCII, _on_windows(lambda cuda: True))
-REPAIRS = (BY_CTYPES, BY_CUDA_CORE, LINKING)
 
 
 def _in_ascii(cuda: Cuda, path: Any) -> Any:

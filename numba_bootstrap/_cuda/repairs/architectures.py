@@ -31,7 +31,6 @@ DEFAULT_DROPPED = Fault("architectures", fixed_by=FixedBy.IMPORT,
 
 DEFAULT = Repair(DEFAULT_DROPPED, where=planned(traits.ASKS_CUDART))  # the others ask NVRTC
 LIST = Repair(DEFAULT_DROPPED, where=planned())
-REPAIRS = (DEFAULT, LIST)
 
 _COMPILERS = "compile_ptx|compile|compile_all"
 _NUMBAS_DEFAULTS = ((5, 0), (5, 3))
@@ -39,8 +38,8 @@ DEFAULT.reads("config", "CUDA_DEFAULT_PTX_CC")
 
 
 def _release(cuda: Cuda) -> Release:
-    decision = cuda.decision()
-    return decision.facts.release(decision.plan.version(Kind.NVVM)) if decision else Release()
+    plan = cuda.plan()
+    return plan.facts.release(plan.version(Kind.NVVM))
 
 
 @DEFAULT.wraps(".compiler", _COMPILERS)
@@ -75,11 +74,11 @@ def _leave_out_unknown(cuda: Cuda, original: Original) -> Any:
 @LIST.wraps(".compiler", _COMPILERS)
 def _refuse_unknown(cuda: Cuda, original: Original, cc: Any) -> Any:
     """Numba would take the next that is listed. That is right for a GPU, but not for a wish."""
-    compiled, decision = original(), cuda.decision()
+    compiled = original()
     is_users = not cuda.owns(caller()) and isinstance(cc, tuple)
-    if is_users and decision and cc[:2] in cuda.unlisted:
+    if is_users and cc[:2] in cuda.unlisted:
         from ..plan.verdict import refused_architecture
 
-        finding = refused_architecture(decision.facts, decision.plan, cc[:2])
+        finding = refused_architecture(cuda.plan(), cc[:2])
         raise Instead(cuda.errors.NvvmSupportError(str(finding)))
     return compiled

@@ -7,10 +7,10 @@ from typing import Any
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.repair import Repair
-from ..discovery import traits
+from ..discovery import facts, traits
 from ..loaded_target import Cuda, has, planned
 
-NEEDS_ASSEMBLER = Fault("assembler", fixed_by=FixedBy.IMPORT,
+NEEDS_ASSEMBLER = Fault(facts.ASSEMBLER, fixed_by=FixedBy.IMPORT,
     cause="libNVVM is newer than the driver, within its major version.",
     fix="has a new enough nvJitLink turn the PTX into machine code")  # fmt: skip
 
@@ -19,7 +19,6 @@ REPAIR = Repair(
     where=planned(traits.LINKS_BY_DRIVER),
     needed=lambda cuda: cuda.plan_with(NEEDS_ASSEMBLER).assembler is not None,
 )
-REPAIRS = (REPAIR,)
 
 _DRIVER = ".cudadrv.driver"
 _LINK = "_numba_bootstrap_link"  # the attribute in which a linker of Numba's carries ours

@@ -18,7 +18,7 @@ BINDING_MODULE = Fault("binding-module", fixed_by=FixedBy.IMPORT,
 
 
 def _lacks_binding(cuda: Cuda) -> bool:
-    wanted = cuda.target.release.has(traits.PREFERS_BINDING) and not binding.is_refused(cuda.host)
+    wanted = cuda.target.has(traits.PREFERS_BINDING) and not binding.is_refused(cuda.host)
     return bool(wanted) and not cuda.target.uses_bindings and not cuda.late
 
 
@@ -29,10 +29,9 @@ def _lacks_old_name(cuda: Cuda) -> bool:
 
 CTYPES = Repair(BINDING_MODULE, where=has(traits.HAS_CTYPES), needed=_lacks_binding)
 OLD_NAME = Repair(BINDING_MODULE, where=has(traits.OLD_BINDING_NAME), needed=_lacks_old_name)
-REPAIRS = (CTYPES, OLD_NAME)
 
 
-@CTYPES.at_start
+@CTYPES.before()
 def _use_ctypes(cuda: Cuda) -> None:
     if not _lacks_binding(cuda):
         return
@@ -43,7 +42,7 @@ def _use_ctypes(cuda: Cuda) -> None:
     cuda.applied(CTYPES, "with no cuda-python, numba-cuda uses ctypes")
 
 
-@OLD_NAME.at_start
+@OLD_NAME.before()
 def _give_old_name(cuda: Cuda) -> None:
     if not _lacks_old_name(cuda):
         return

@@ -16,7 +16,6 @@ ID_IS_NO_INDEX = Fault("device-ids", fixed_by=FixedBy.IMPORT,
     errors=("list indices must be integers or slices, not ...CUdevice",))  # fmt: skip
 
 REPAIR = Repair(ID_IS_NO_INDEX, where=has(traits.INDEXES_BY_ID))
-REPAIRS = (REPAIR,)
 
 
 # Wrapping the list's `__getitem__` would put our code into every launch.

@@ -38,7 +38,6 @@ def _numba_would_miss_it(cuda: Cuda) -> bool:
 
 
 REPAIR = Repair(WRONG_DRIVER, needed=_numba_would_miss_it)
-REPAIRS = (REPAIR,)
 REPAIR.reads("config", "CUDA_DRIVER")
 REPAIR.reads(".cudadrv.driver", "driver")
 

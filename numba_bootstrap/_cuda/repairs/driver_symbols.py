@@ -33,7 +33,6 @@ REPAIR = Repair(
     is_routine=True,
     is_random=True,
 )
-REPAIRS = (REPAIR,)
 
 
 @REPAIR.wraps(".cudadrv.driver", "Driver._find_api")

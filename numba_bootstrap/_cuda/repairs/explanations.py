@@ -12,15 +12,13 @@ from typing import Any, NoReturn
 
 from ..._core.errors import reworded
 from ..._core.host import Host
-from ..._faults import Fault, FixedBy, Level
-from ..._faults.driver import DRIVER_MISSING, FORKED
-from ..._faults.toolkit import LIBNVVM_REFUSED, LIBNVVM_UNFIT, NVJITLINK_TOO_NEW, WORKAROUND
+from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original, caller
 from ..._runtime.repair import Repair
 from ..discovery import driver as discovery
 from ..discovery import gpus, traits
 from ..discovery.kinds import Kind
-from ..loaded_target import Cuda, has, is_mlir, planned
+from ..loaded_target import Cuda, has, planned
 from .driver_library import WRONG_DRIVER
 
 UNEXPLAINED = Fault("explanations", fixed_by=FixedBy.IMPORT,
@@ -31,11 +29,10 @@ UNEXPLAINED = Fault("explanations", fixed_by=FixedBy.IMPORT,
 # Each can do without the others.
 LOADING = Repair(UNEXPLAINED, where=planned())
 COMPILING = Repair(UNEXPLAINED, is_routine=True)
-TYPING = Repair(UNEXPLAINED, where=lambda cuda: not is_mlir(cuda))
+TYPING = Repair(UNEXPLAINED)
 IMPORTING = Repair(UNEXPLAINED)
 AVAILABILITY = Repair(UNEXPLAINED, where=planned())
 STARTING = Repair(UNEXPLAINED)
-REPAIRS = (LOADING, COMPILING, TYPING, IMPORTING, AVAILABILITY, STARTING)
 
 
 def _raise(cuda: Cuda, error: Exception, text: str, also: type[Exception] = Exception) -> NoReturn:
@@ -45,11 +42,20 @@ def _raise(cuda: Cuda, error: Exception, text: str, also: type[Exception] = Exce
     raise Instead(explained)
 
 
-def _is_news(cuda: Cuda, error: Exception) -> bool:
-    """Whether the plan may have more to say of this error. Repairs that are off hear of it too."""
+def _needs_explaining(cuda: Cuda, error: Exception) -> bool:
+    is_explained = hasattr(error, "explained") or isinstance(error, cuda.errors.CudaSupportError)
+    return cuda.target.recognised and not is_explained
+
+
+def _explain_by_plan(cuda: Cuda, error: Exception, while_loading: bool) -> None:
+    """Raise the error with its cause, if the plan knows one."""
+    from . import _causes
+
     cuda.blame(error)
-    old = hasattr(error, "explained") or isinstance(error, cuda.errors.CudaSupportError)
-    return cuda.target.recognised and not old
+    find = _causes.find_for_loading if while_loading else _causes.find_for_compiling
+    if _needs_explaining(cuda, error) and (finding := find(cuda, error)):
+        cuda.planner.look_again()
+        _raise(cuda, error, str(finding), cuda.errors.NvvmSupportError)
 
 
 @LOADING.wraps(".cuda_paths", "get_cuda_paths")
@@ -60,32 +66,21 @@ def _explain_loading(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except Exception as error:
-        decision = cuda.informed() if _is_news(cuda, error) else None
-        for finding in decision.findings if decision else ():
-            if finding.level == Level.FAULT or finding.is_a(WORKAROUND):
-                cuda.look_again()
-                _raise(cuda, error, str(finding), cuda.errors.NvvmSupportError)
+        _explain_by_plan(cuda, error, while_loading=True)
         raise
 
 
 @COMPILING.wraps(".cudadrv.driver", "Context.create_module_image")
-@COMPILING.wraps(".codegen", "*.get_asm_str|*.get_cubin", lambda cuda: not is_mlir(cuda))
-@COMPILING.wraps("numba_cuda_mlir.mlir_compiler", "compile_mlir", is_mlir)
-@COMPILING.wraps("numba_cuda_mlir.mlir_optimization", "optimize", is_mlir)
+@COMPILING.wraps(traits.COMPILES_KERNEL)
 def _explain_compiling(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except Exception as error:
-        from . import _causes
-
-        finding = _causes.of_compiling(cuda, error) if _is_news(cuda, error) else None
-        if finding is None:
-            raise
-        cuda.look_again()
-        _raise(cuda, error, str(finding), cuda.errors.NvvmSupportError)
+        _explain_by_plan(cuda, error, while_loading=False)
+        raise
 
 
-@TYPING.wraps(".compiler", "compile_cuda")
+@TYPING.wraps(traits.TYPES_KERNEL)
 def _explain_drift(cuda: Cuda, original: Original) -> Any:
     """Some releases of numba-cuda import with a Numba that is too new, and fail only here."""
     try:
@@ -94,32 +89,31 @@ def _explain_drift(cuda: Cuda, original: Original) -> Any:
         # While it types the calling kernel, Numba would swallow a warning.
         if any(frame.f_code is _explain_drift.__code__ for frame, _ in walk_stack(caller())):
             raise
+        cuda.blame(error)
         drifted = isinstance(error, (AttributeError, ImportError)) and cuda.target.too_new_numba
-        if not (_is_news(cuda, error) and drifted):
+        if not (_needs_explaining(cuda, error) and drifted):
             raise
         from . import _causes
 
-        finding = _causes.of_importing(cuda, error)
+        finding = _causes.find_for_importing(cuda, error)
         if finding is None:
             raise
         _raise(cuda, error, str(finding))
 
 
-@IMPORTING.if_failed(".")
+@IMPORTING.if_failed
 def _explain_import(cuda: Cuda, error: Exception) -> None:
     from . import _causes
 
     cuda.blame(error)
-    finding = _causes.of_importing(cuda, error)
+    finding = _causes.find_for_importing(cuda, error)
     if finding:
         _raise(cuda, error, str(finding), ImportError)
 
 
 def _loads_stock(cuda: Cuda) -> bool:
-    decision = cuda.decision()
-    nvvm = decision.facts.inventory.stock.get(Kind.NVVM) if decision else None
-    is_our_driver = WRONG_DRIVER.code in cuda.session.repairs
-    return bool(nvvm and not nvvm.defect and not is_our_driver)
+    nvvm = cuda.plan().facts.stock.get(Kind.NVVM)
+    return bool(nvvm and not nvvm.defect and WRONG_DRIVER.code not in cuda.session.repairs)
 
 
 @AVAILABILITY.wraps(".device_init", "is_available")
@@ -142,10 +136,9 @@ def _is_available(cuda: Cuda, original: Original) -> Any:
     except (RuntimeError, OSError, cuda.errors.NvvmSupportError):
         return False
 
-    decision = cuda.informed(with_nvml=False)
-    fault = decision.fault if decision else None
-    misfits = (LIBNVVM_UNFIT, LIBNVVM_REFUSED, NVJITLINK_TOO_NEW)
-    return False if fault and fault.is_a(*misfits) else available
+    from . import _causes
+
+    return False if _causes.is_misfit(cuda) else available
 
 
 @STARTING.wraps(".cudadrv.driver", "Driver.ensure_initialized")
@@ -167,6 +160,8 @@ def _explain_fork(cuda: Cuda, original: Original) -> Any:
     try:
         return original()
     except cuda.errors.CudaDriverError as error:
+        from ..._faults.driver import FORKED
+
         _raise(cuda, error, f"{error}\n  Fix:    {FORKED.fix}")
 
 
@@ -176,6 +171,7 @@ def _explain_absence(cuda: Cuda) -> None:
     message = vars(driver)["initialization_error"]
     if not message:
         return
+    from ..._faults.driver import DRIVER_MISSING
     from ..plan import driver_advice
 
     if DRIVER_MISSING.search(message) and cuda.host.get(discovery.SETTING) != "0":

@@ -21,7 +21,6 @@ FOREIGN_ITERATORS = Fault("foreign-iterators", fixed_by=FixedBy.IMPORT,
     errors=("No definition for lowering iternext(ak.",))  # fmt: skip
 
 REPAIR = Repair(FOREIGN_ITERATORS, where=has(traits.FILTERS_REGISTRY))
-REPAIRS = (REPAIR,)
 _SEEN = "_numba_bootstrap_seen"  # in a registry: how many of its functions we have looked at
 
 

@@ -8,24 +8,24 @@ cudadevrt is still linked where it can be, since the user's own linked code may 
 from __future__ import annotations
 
 import os
-from importlib import import_module
 from typing import Any
 
 from ..._faults import Fault, FixedBy
 from ..._faults.settings import needed_repair
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
+from ..discovery import facts, traits
 from ..discovery.kinds import Kind
 from ..discovery.layouts import FILES
-from ..loaded_target import Cuda, is_mlir
+from ..loaded_target import Cuda
 from ..plan.choice import refused_cudadevrt
 
-SHARED_COUNTER = Fault("grid-barrier", fixed_by=FixedBy.IMPORT,
+SHARED_COUNTER = Fault(facts.BARRIER, fixed_by=FixedBy.IMPORT,
     cause="Kernels that call `this_grid().sync()` hang or give wrong values when they run at the "
     "same time, in several streams: the driver's barrier has one counter for them all.",
     fix="gives each launch a counter of its own, also in a kernel that was cached without that",
 )  # fmt: skip
-NO_CUDADEVRT = Fault("grid-barrier/no-cudadevrt", fixed_by=FixedBy.IMPORT,
+NO_CUDADEVRT = Fault(f"{facts.BARRIER}/no-cudadevrt", fixed_by=FixedBy.IMPORT,
     cause="`this_grid().sync()` needs the library cudadevrt, which is missing or newer than the "
     "linker. NVIDIA's wheels have it only from CUDA 12.9.",
     fix="links the barrier without that library",
@@ -34,7 +34,6 @@ NO_CUDADEVRT = Fault("grid-barrier/no-cudadevrt", fixed_by=FixedBy.IMPORT,
 IN_KERNELS = Repair(SHARED_COUNTER)
 IN_CACHES = Repair(SHARED_COUNTER)
 LINKING = Repair(NO_CUDADEVRT)
-REPAIRS = (IN_KERNELS, IN_CACHES, LINKING)
 LINKING.reads(".cudadrv.driver", "*.add_ptx")
 
 _NAMES = FILES[Kind.CUDADEVRT].linux + FILES[Kind.CUDADEVRT].windows
@@ -101,49 +100,32 @@ _LIBRARY = f"""
 """.encode()
 
 
-def _is_numbas(cuda: Cuda) -> bool:
-    return not is_mlir(cuda)
-
-
-def _note(cuda: Cuda) -> None:
+def _barrier(cuda: Cuda) -> Any:
+    barrier = cuda.target.barrier(_BARRIER)
     cuda.applied(IN_KERNELS, "grid-wide barriers have a counter for each launch")
-
-
-@IN_KERNELS.wraps(".nvvmutils", "declare_cudaCGSynchronize", _is_numbas)
-def _in_llvm(cuda: Cuda, original: Original) -> Any:
-    """Numba calls what this gives, with a handle and some flags."""
-    ir = import_module("llvmlite.ir")
-    kind = ir.FunctionType(ir.IntType(32), (ir.IntType(64), ir.IntType(32)))
-    barrier = ir.InlineAsm(kind, _BARRIER, "=r,l,r,~{memory}", side_effect=True)
-    _note(cuda)
     return barrier
 
 
-@IN_KERNELS.wraps("numba_cuda_mlir.lowering.cuda", "_grid_group_sync_cg", is_mlir)
-def _in_mlir(cuda: Cuda, original: Original, lower: Any, target: Any) -> None:
-    llvm = import_module("numba_cuda_mlir._mlir.dialects.llvm")
-    kind = import_module("numba_cuda_mlir._mlir.ir").IntegerType.get_signless(32)
+@IN_KERNELS.wraps(traits.DECLARES_BARRIER)
+def _declare(cuda: Cuda, original: Original) -> Any:
+    return _barrier(cuda)
+
+
+@IN_KERNELS.wraps(traits.LOWERS_BARRIER)
+def _lower(cuda: Cuda, original: Original, lower: Any, target: Any) -> None:
     lower.metadata["use_cooperative"] = True
-    status = llvm.inline_asm(kind, [], _BARRIER, "=r,~{memory}", has_side_effects=True)
-    lower.store_var(target, status)
-    _note(cuda)
+    lower.store_var(target, _barrier(cuda))
 
 
-@IN_CACHES.wraps(".dispatcher", "CUDACache.load_overload", _is_numbas)
-@IN_CACHES.wraps("numba_cuda_mlir.caching", "MLIRCacheImpl.rebuild", is_mlir)
+@IN_CACHES.wraps(traits.READS_CACHE)
 def _miss_if_drivers(cuda: Cuda, original: Original) -> Any:
     """Numba then compiles the kernel again, and stores it under the same key."""
     kernel = original()
-    if kernel is None:
-        return None
-    if is_mlir(cuda):
-        sources = [str(kernel.metadata[key]) for key in ("ptx", "mlir_module_optimized")]
-    else:
-        sources = kernel._codelibrary.llvm_strs
+    sources = [] if kernel is None else cuda.target.cached_sources(kernel)
     return None if any(_DRIVERS_BARRIER in source for source in sources) else kernel
 
 
-@IN_CACHES.wraps("numba_cuda_mlir.caching", "MLIRCacheImpl.check_cachable", is_mlir)
+@IN_CACHES.wraps(traits.WRITES_CACHE)
 def _leave_out(cuda: Cuda, original: Original, cres: Any) -> Any:
     """This cache forgets that a kernel needs a cooperative launch, and so its workspace."""
     return original() and not cres.metadata.get("use_cooperative")
@@ -153,8 +135,7 @@ def _is_unusable(cuda: Cuda, path: str) -> bool:
     """Known beforehand, since some linkers say nothing until they have all their input."""
     if not os.path.exists(path):
         return True
-    decision = cuda.decision()
-    refused = decision and refused_cudadevrt(decision.facts, decision.plan)
+    refused = refused_cudadevrt(cuda.plan())
     return bool(refused and refused.path == path)
 
 

@@ -12,7 +12,8 @@ from typing import Any
 from ..._faults import REFUSED_IMAGE_CAUSES, Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..loaded_target import Cuda, is_mlir
+from ..discovery import traits
+from ..loaded_target import Cuda, has
 
 FOREIGN_CACHE = Fault("kernel-cache", fixed_by=FixedBy.IMPORT,
     cause="A `cache=True` kernel was compiled on a node with a newer driver or linker.",
@@ -20,13 +21,12 @@ FOREIGN_CACHE = Fault("kernel-cache", fixed_by=FixedBy.IMPORT,
     causes=REFUSED_IMAGE_CAUSES[::-1],
     errors=("cuModuleLoadDataEx results in CUDA_ERROR_INVALID_IMAGE",))  # fmt: skip
 
-REPAIR = Repair(FOREIGN_CACHE, where=lambda cuda: not is_mlir(cuda))
-REPAIRS = (REPAIR,)
+REPAIR = Repair(FOREIGN_CACHE, where=has(traits.CACHES_CUBINS))
 # An invalid image, no binary for the GPU, invalid PTX, too new a PTX, and an invalid source.
 _REFUSALS = (200, 209, 218, 222, 300)
 
 
-@REPAIR.wraps(".dispatcher", "CUDACache.load_overload")
+@REPAIR.wraps(traits.READS_CACHE)
 def _miss_if_refused(cuda: Cuda, original: Original) -> Any:
     kernel = original()
     if kernel is None or not cuda.settled_driver().path:

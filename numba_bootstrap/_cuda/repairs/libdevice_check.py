@@ -21,7 +21,6 @@ LIBDEVICE_REFUSED = Fault("libdevice-check", fixed_by=FixedBy.IMPORT,
     errors=("Unsupported intrinsic: llvm.copysign",))  # fmt: skip
 
 REPAIR = Repair(LIBDEVICE_REFUSED, where=planned(traits.VERIFIES_LIBDEVICE))
-REPAIRS = (REPAIR,)
 
 
 class _AddingLast:

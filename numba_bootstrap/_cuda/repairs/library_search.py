@@ -15,14 +15,15 @@ from ..._faults import BY_FIX, BY_IMPORT, Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.patches import Patches
 from ..._runtime.repair import Repair
+from ..discovery import facts
 from ..discovery.kinds import Kind, Origin
 from ..discovery.toolkit import Piece
 from ..link import libraries
 from ..loaded_target import Cuda, planned
 from ..plan.choice import why_not_sought
-from ._numbas_search import KINDS, asks_pathfinder, by_kind, headers, notice
+from ._numbas_search import KINDS, asks_pathfinder, by_kind, headers, note_programs_files
 
-NOT_FOUND = Fault("library-search", fixed_by=FixedBy.IMPORT,
+NOT_FOUND = Fault(facts.SEARCH, fixed_by=FixedBy.IMPORT,
     cause="The library is where this Numba does not look, or a stale CUDA_HOME ends the search.",
     fix="finds it, also by NUMBAPRO_NVVM; `numba-bootstrap fix` installs one if there is none",
     causes=(
@@ -58,19 +59,13 @@ def _numba_would_take_another(cuda: Cuda) -> bool:
 
 
 REPAIR = Repair(NOT_FOUND, where=planned(), needed=_numba_would_take_another, is_routine=True)
-REPAIRS = (REPAIR,)
-
-
-def _objection(cuda: Cuda, kind: str) -> str:
-    decision = cuda.decision()
-    return why_not_sought(decision.facts, decision.plan, kind) if decision else ""
 
 
 def _piece(cuda: Cuda, kind: str, error: type[Exception] = OSError) -> Piece | None:
     """The plan's piece. None leaves the search to Numba."""
     piece = cuda.plan().pieces.get(kind)
-    if piece is None and _objection(cuda, kind):
-        raise Instead(error(_objection(cuda, kind)))
+    if piece is None and why_not_sought(cuda.plan(), kind):
+        raise Instead(error(why_not_sought(cuda.plan(), kind)))
     if piece is not None and kind == Kind.NVVM:
         cuda.applied(REPAIR, "Numba's libraries come from the chosen toolkit")
     return piece
@@ -111,7 +106,7 @@ def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
             path = piece.path if key == kind else os.path.dirname(piece.path)
             ours[key] = _Entry(f"numba_bootstrap ({piece.origin})", path)
             cuda.handed_out.add(path)
-        elif _objection(cuda, kind):
+        elif why_not_sought(cuda.plan(), kind):
             ours[key] = _Entry()
     if cuda.host.get("NUMBA_CUDA_INCLUDE_PATH") and os.path.isdir(headers(cuda)):
         ours["include_dir"] = _Entry("CUDA_INCLUDE_PATH", headers(cuda))
@@ -122,7 +117,7 @@ def _our_paths(cuda: Cuda) -> dict[str, _Entry]:
 def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
     """Numba's own dictionary is changed in place, since programs change it in place too."""
     paths = _numbas_paths(cuda, original)
-    notice(cuda, by_kind(cuda, paths))
+    note_programs_files(cuda, by_kind(cuda, paths))
     if _piece(cuda, Kind.NVVM, cuda.errors.NvvmSupportError) is None:
         return original()
     ours = _our_paths(cuda)
@@ -139,11 +134,11 @@ def _get_cuda_paths(cuda: Cuda, original: Original) -> Any:
 @REPAIR.wraps(".cudadrv.libs", "get_cudalib")
 def _get_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
     with contextlib.suppress(Exception):  # the program may have put its own function there
-        notice(cuda, by_kind(cuda, cuda.loaded(".cudadrv.libs").get_cuda_paths()))
+        note_programs_files(cuda, by_kind(cuda, cuda.loaded(".cudadrv.libs").get_cuda_paths()))
         if lib in _LOADED and not (
             asks_pathfinder(cuda) or lies_in(original.file, cuda.target.folder)
         ):
-            notice(cuda, {lib: original()})
+            note_programs_files(cuda, {lib: original()})
     piece = _piece(cuda, lib) if lib in (*_LOADED, Kind.CUDADEVRT) else None
     if piece is None:
         return original()
@@ -157,11 +152,11 @@ def _open_cudalib(cuda: Cuda, original: Original, lib: str) -> Any:
         return original()
     try:
         with contextlib.suppress(Exception):  # likewise
-            notice(cuda, {lib: cuda.loaded(".cudadrv.libs").get_cudalib(lib)})
+            note_programs_files(cuda, {lib: cuda.loaded(".cudadrv.libs").get_cudalib(lib)})
             if not lies_in(original.file, cuda.target.folder):
-                notice(cuda, {lib: original()._name})
+                note_programs_files(cuda, {lib: original()._name})
         if lib == Kind.NVVM:
-            cuda.warn()
+            cuda.planner.warn()
         piece = _piece(cuda, lib)
         return _load(cuda, piece) if piece else original()
     except KeyboardInterrupt:
@@ -182,7 +177,7 @@ def _load_nvidia_dynamic_lib(cuda: Cuda, original: Original, libname: str) -> An
     pathfinder, kind = sys.modules["cuda.pathfinder"], str(libname).lower()
     not_found = pathfinder.DynamicLibNotFoundError
     if kind == Kind.NVJITLINK:
-        cuda.notice_linker()
+        cuda.planner.check_linker()
     piece = _piece(cuda, kind, not_found) if kind in (*_LOADED, Kind.NVJITLINK) else None
     if piece is None or libraries.is_old_cudart(piece):
         return original()

@@ -32,7 +32,6 @@ REPAIR = Repair(
     needed=lambda cuda: _frees_options() and not cuda.plan_with(FREED_OPTIONS).nvjitlink,
     is_random=True,
 )
-REPAIRS = (REPAIR,)
 
 _DRIVER = ".cudadrv.driver"
 REPAIR.reads(_DRIVER, "Linker", "ObjectCode", "_have_nvjitlink")

@@ -24,11 +24,10 @@ MIN_MAX = Fault("min-max", fixed_by=FixedBy.IMPORT,
 
 
 def _cannot_call_them(cuda: Cuda) -> bool:
-    return bool(cuda.target.release.has(traits.LACKS_STAR_ARGS)) and cuda.target.numba >= (0, 66)
+    return bool(cuda.target.has(traits.LACKS_STAR_ARGS)) and cuda.target.numba >= (0, 66)
 
 
 REPAIR = Repair(MIN_MAX, where=_cannot_call_them)
-REPAIRS = (REPAIR,)
 REPAIR.reads(".cudadecl", "registry")
 
 

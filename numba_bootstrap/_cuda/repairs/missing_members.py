@@ -24,18 +24,17 @@ NO_ARGUMENT_TYPES = Fault("argument-types", fixed_by=FixedBy.IMPORT,
 def _lacks_reload_init(cuda: Cuda) -> bool:
     """https://github.com/numba/numba/issues/10373"""
     return cuda.target.numba_release == (0, 63, 0) and bool(
-        cuda.target.release.has(traits.USES_NUMBAS_PASSES)
+        cuda.target.has(traits.USES_NUMBAS_PASSES)
     )
 
 
 def _lacks_argument_types(cuda: Cuda) -> bool:
-    asks = cuda.target.release.has(traits.ASKS_ARGUMENT_TYPES)
+    asks = cuda.target.has(traits.ASKS_ARGUMENT_TYPES)
     return bool(asks) and cuda.target.numba >= (0, 61)
 
 
 RELOAD_INIT = Repair(NO_RELOAD_INIT, where=_lacks_reload_init, needed=_lacks_reload_init)
 ARGUMENT_TYPES = Repair(NO_ARGUMENT_TYPES, where=_lacks_argument_types)
-REPAIRS = (RELOAD_INIT, ARGUMENT_TYPES)
 ARGUMENT_TYPES.reads(".target", "CUDATypingContext")
 
 

@@ -26,10 +26,9 @@ def _have_moved(cuda: Cuda) -> bool:
 
 
 REPAIR = Repair(MOVED_TYPES, where=has(traits.SEEKS_OLD_TYPES), needed=_have_moved)
-REPAIRS = (REPAIR,)
 
 
-@REPAIR.at_start
+@REPAIR.before()
 def _put_back(cuda: Cuda) -> None:
     """numba-cuda takes Numba's `scalars` for its own, and reads it at each compile too."""
     if _have_moved(cuda):

@@ -14,7 +14,7 @@ from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
 from ..discovery import traits
-from ..loaded_target import Cuda, has, is_mlir
+from ..loaded_target import Cuda, has
 
 REMOVED_NAMES = Fault("numpy-names", fixed_by=FixedBy.IMPORT,
     cause="numba-cuda overloads functions that NumPy has removed.",
@@ -25,12 +25,11 @@ REMOVED_NAMES = Fault("numpy-names", fixed_by=FixedBy.IMPORT,
 
 def _row_stack_is_gone(cuda: Cuda) -> bool | None:
     """Every published numba-cuda asks for that one. Whatever else is asked for, an error shows."""
-    gone = numbers(packages.installed(cuda.host)["numpy"].version) >= (2, 5)
-    return (gone and cuda.target.release.is_published and not is_mlir(cuda)) or None
+    gone = numbers(packages.versions(cuda.host.path, "numpy")["numpy"]) >= (2, 5)
+    return (gone and cuda.target.is_published and cuda.target.has(traits.ASKS_ROW_STACK)) or None
 
 
 REPAIR = Repair(REMOVED_NAMES, where=has(traits.OVERLOADS_NUMPY), needed=_row_stack_is_gone)
-REPAIRS = (REPAIR,)
 
 
 @REPAIR.wraps("numpy", "__getattr__", during=".np.*")

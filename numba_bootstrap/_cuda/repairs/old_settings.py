@@ -14,6 +14,7 @@ from ..._faults import Fault, FixedBy
 from ..._faults.settings import INVALID_SETTING
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
+from ..._runtime.target import Trait
 from ..discovery import gpus, traits
 from ..loaded_target import Cuda, has
 
@@ -31,14 +32,10 @@ class _Setting(Repair):
     """One setting. `objection(cuda, value)` says why a value that is set cannot work."""
 
     def __init__(
-        self,
-        name: str,
-        default: object,
-        objection: Callable[[Cuda, Any], str],
-        *read_by: traits.Trait,
+        self, name: str, default: object, objection: Callable[[Cuda, Any], str], *read_by: Trait
     ) -> None:
         def is_read(cuda: Cuda) -> bool:
-            return not read_by or any(map(cuda.target.release.has, read_by))
+            return not read_by or any(map(cuda.target.has, read_by))
 
         super().__init__(OLD_SETTING, is_read, needed=lambda cuda: bool(self.objection(cuda)))
         self._name, self._default, self._objection = name, default, objection
@@ -72,13 +69,13 @@ class _Setting(Repair):
 def _against_compatibility(cuda: Cuda, value: Any) -> str:
     if not (cuda.can_import("ptxcompiler") and cuda.can_import("cubinlinker")):
         return "ptxcompiler and cubinlinker are not installed"
-    has_successor = cuda.target.release.has(traits.READS_PYNVJITLINK)
+    has_successor = cuda.target.has(traits.READS_PYNVJITLINK)
     too_new = has_successor and gpus.ask(cuda.driver.path).cuda >= (12,)
     return "it serves only drivers for CUDA 11" if too_new else ""
 
 
 def _against_pynvjitlink(cuda: Cuda, value: Any) -> str:
-    if cuda.target.release.has(traits.REFUSES_PYNVJITLINK):
+    if cuda.target.has(traits.REFUSES_PYNVJITLINK):
         return "" if cuda.target.uses_bindings or cuda.late else "it needs cuda-python"
     return "" if cuda.can_import("pynvjitlink") else "pynvjitlink is not installed"
 
@@ -103,13 +100,12 @@ PYNVJITLINK = _Setting(
 )
 MEMORY_MANAGER = _Setting("CUDA_MEMORY_MANAGER", "default", _against_manager)
 DRIVER = _Setting("CUDA_DRIVER", "", _against_driver)
-REPAIRS = (COMPATIBILITY, PYNVJITLINK, MEMORY_MANAGER, DRIVER)
 
 COMPATIBILITY.reads("config", _MVC)
 MEMORY_MANAGER.reads("config", "CUDA_MEMORY_MANAGER")
-COMPATIBILITY.at_start(COMPATIBILITY.check)
-PYNVJITLINK.at_start(PYNVJITLINK.check)
-DRIVER.at_start(DRIVER.check)
+COMPATIBILITY.before()(COMPATIBILITY.check)
+PYNVJITLINK.before()(PYNVJITLINK.check)
+DRIVER.before()(DRIVER.check)
 
 
 @COMPATIBILITY.wraps(".cudadrv.driver", "*.new")

@@ -12,17 +12,17 @@ from ..._core.versions import Version, dotted
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
-from ..discovery import traits
-from ..loaded_target import Cuda, is_mlir, planned
+from ..discovery import facts, traits
+from ..loaded_target import Cuda, planned
 
-PTX_TOO_NEW = Fault("ptx-version", fixed_by=FixedBy.IMPORT,
+PTX_TOO_NEW = Fault(facts.RELABELLING, fixed_by=FixedBy.IMPORT,
     cause="libNVVM writes newer PTX than the driver accepts.",
     fix="takes a libNVVM that fits; as an unsupported workaround, relabels the PTX",
     errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
             "Unsupported .version ...; current version is '...'", "requires PTX ISA .version",
             "PTX was compiled with an unsupported toolchain"),
 )  # fmt: skip
-LTO_REFUSED = Fault("lto-off", fixed_by=FixedBy.IMPORT,
+LTO_REFUSED = Fault(facts.LTO_OFF, fixed_by=FixedBy.IMPORT,
     cause="libNVVM is newer than torch's nvJitLink, or is from CUDA 11.",
     fix="takes a libNVVM that fits; as an unsupported workaround, turns link-time optimisation off",
     errors=("ERROR_OUTDATED_LIBRARY", "nvJitLinkError: ERROR_INTERNAL", "ERROR_NVVM_COMPILE",
@@ -37,7 +37,6 @@ LTO_OFF = Repair(
     where=planned(traits.LINKS_BY_NVJITLINK),
     needed=lambda cuda: not cuda.plan_with(LTO_REFUSED).lto,
 )
-REPAIRS = (RELABEL, LTO_OFF)
 
 
 def lower(ptx: bytes, limit: Version) -> bytes:
@@ -53,25 +52,24 @@ def _relabel(cuda: Cuda, original: Original, ptx: Any) -> Any:
     limit = cuda.plan().ptx_limit
     if not limit or not isinstance(ptx, bytes):
         return original()
-    cuda.warn()
+    cuda.planner.warn()
     cuda.applied(RELABEL, f"newer PTX is relabelled as {dotted(limit)}")
     return original(ptx=lower(ptx, limit))
 
 
 def _goes_without_lto(cuda: Cuda) -> bool:
     if not cuda.plan().lto:
-        cuda.warn()
+        cuda.planner.warn()
         cuda.applied(LTO_OFF, "link-time optimisation is off, as nvJitLink would refuse")
     return not cuda.plan().lto
 
 
-# Every kernel passes here, also one that was decorated before a late import.
-@LTO_OFF.wraps(".dispatcher", "_Kernel.__init__", where=lambda cuda: not is_mlir(cuda))
+@LTO_OFF.wraps(traits.TAKES_LTO_FLAG)
 def _new_kernel(cuda: Cuda, original: Original, lto: Any) -> Any:
     return original(lto=False) if _goes_without_lto(cuda) else original()
 
 
-@LTO_OFF.wraps("numba_cuda_mlir.linker", "resolve_link_plan", where=is_mlir)
+@LTO_OFF.wraps(traits.TAKES_LTO_OPTION)
 def _plan_link(cuda: Cuda, original: Original, targetoptions: Any) -> Any:
     if not _goes_without_lto(cuda):
         return original()

@@ -40,9 +40,12 @@ def _import_would_fail(cuda: Cuda) -> bool:
     return missing and bool(cuda.target.bindings) and not cuda.late
 
 
-AT_COMPILE = Repair(NO_RUNTIME, where=planned(traits.ASKS_CUDART), needed=_is_silent)
+def _asks_at_compile(cuda: Cuda) -> bool | None:
+    return not cuda.is_simulated and planned(traits.ASKS_CUDART)(cuda)
+
+
+AT_COMPILE = Repair(NO_RUNTIME, where=_asks_at_compile, needed=_is_silent)
 AT_IMPORT = Repair(NO_RUNTIME, where=has(traits.ASKS_CUDART_AT_IMPORT), needed=_import_would_fail)
-REPAIRS = (AT_COMPILE, AT_IMPORT)
 
 
 def _supplied(cuda: Cuda, repair: Repair) -> Version:

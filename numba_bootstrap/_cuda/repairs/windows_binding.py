@@ -14,7 +14,7 @@ from ..._core.host import Host
 from ..._runtime.attachment import Attachment
 from ..._runtime.repair import Repair
 from ..._runtime.session import Session
-from .. import is_redirected
+from ..._runtime.target import installed
 from ..discovery import binding, traits
 
 TYPE_CHECKING = False
@@ -29,15 +29,12 @@ IN_CHILDREN = Repair("nemo-bf16")
 def prefer(session: Session, host: Host) -> None:
     """Set the variable where it is unset, and where Numba can obey it without our help."""
     session.variables.follow(binding.VARIABLE, binding.follow)
-    if binding.VARIABLE in host.environ or "numba.cuda" in sys.modules:
+    target = None if binding.VARIABLE in host.environ else next(installed(host, "cuda"), None)
+    if target is None or target.module in sys.modules:
         return
-    nvidias = host.package("numba_cuda/numba/cuda") if is_redirected(host) else ""
-    name = traits.NUMBA_CUDA if nvidias else traits.BUILT_IN
-    folder = nvidias or host.package("numba/cuda")
-    release = traits.Release.installed(host, name, folder)
-    if folder and binding.is_installed(host, release):
+    if target.has(traits.READS_BINDING_VARIABLE) and binding.is_installed(host, target):
         # Where the binding is the default, any other spelling would turn it off.
-        inherited = None if release.has(traits.PREFERS_BINDING) else "01"
+        inherited = None if target.has(traits.PREFERS_BINDING) else "01"
         session.variables.set(binding.VARIABLE, "1")
         session.variables.hand_down(binding.VARIABLE, inherited)
         Attachment(session, host, "subprocess").apply(IN_CHILDREN)

@@ -1,40 +1,91 @@
-"""The CUDA target that comes with Numba."""
+"""The CUDA target that comes with Numba. On Windows this module is on the import path."""
 
 from __future__ import annotations
 
-import os
-from importlib import import_module
-from types import SimpleNamespace
-from typing import Any
-
-from ..._core.host import Host
 from ..._runtime.patches import Patches
-from ..discovery import target, traits
+from ..discovery import traits
+from ..discovery.target import CudaTarget
 
-MODULE = "numba.cuda"
-
-
-def installed(host: Host) -> str:
-    """Its folder; empty where there is no Numba."""
-    numba = host.package("numba")
-    return os.path.join(numba, "cuda") if numba else ""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
 
 
-def owns(folder: str) -> bool:
-    """Whatever no other target claims is Numba's."""
-    return True
+class BuiltIn(CudaTarget):
+    """Numba's own `numba.cuda`."""
 
+    title = "Numba's built-in CUDA target"
+    is_part_of_numba = True
+    newest = (0, 68, 1)
+    oldest_numba: tuple[int, ...] = (0, 56)
+    spans = {
+        traits.SEARCHES_HOME: "0.56-",
+        traits.ASKS_CUDART: "0.56-",
+        traits.NEEDS_CUDA_11_2: "0.57-",
+        traits.LINKS_BY_DRIVER: "0.56-",
+        traits.HAS_CTYPES: "0-",
+        traits.WRAPS_NVRTC: "0.58-",
+        traits.OLD_BINDING_NAME: "0.55-",
+        traits.READS_COMPATIBILITY: "0.57-",
+        traits.CALLS_V2_SYMBOLS: "0-0.63",
+        traits.LACKS_STAR_ARGS: "0-",
+        traits.VERIFIES_LIBDEVICE: "0.56-",
+        traits.INDEXES_BY_ID: "0.55-",
+        traits.USES_NUMBAS_PASSES: "0-",
+        traits.READS_BINDING_VARIABLE: "0-",
+        traits.CACHES_CUBINS: "0-",
+    }
+    names = {
+        traits.TYPES_KERNEL: [(".compiler", "compile_cuda")],
+        traits.COMPILES_KERNEL: [(".codegen", "*.get_asm_str|*.get_cubin")],
+        traits.READS_CACHE: [(".dispatcher", "CUDACache.load_overload")],
+        traits.DECLARES_BARRIER: [(".nvvmutils", "declare_cudaCGSynchronize")],
+        # Every kernel passes here, also one that was decorated before a late import.
+        traits.TAKES_LTO_FLAG: [(".dispatcher", "_Kernel.__init__")],
+    }
 
-def read(host: Host, folder: str) -> target.Target:
-    """What this copy does."""
-    return target.read(host, folder, traits.BUILT_IN)
+    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> str:
+        """Numba asks for the current GPU whenever a kernel calls another function."""
+        patches, device = Patches(), type("Device", (), {"compute_capability": gpu})
+        patches.set(self.load(f"{self.module}.dispatcher"), "get_current_device", lambda: device)
+        try:
+            return str(self.load().compile_ptx(function, tuple(map(self.typeof, args)), cc=gpu)[0])
+        finally:
+            patches.undo()
 
+    def barrier(self, ptx: str) -> Any:
+        """Numba calls this with a handle and some flags."""
+        ir = self.load("llvmlite.ir")
+        kind = ir.FunctionType(ir.IntType(32), (ir.IntType(64), ir.IntType(32)))
+        return ir.InlineAsm(kind, ptx, "=r,l,r,~{memory}", side_effect=True)
 
-def to_ptx(function: Any, signature: tuple[Any, ...], capability: tuple[Any, ...]) -> str:
-    """Compile without a GPU, for which Numba asks whenever a kernel calls another function."""
-    patches, device = Patches(), SimpleNamespace(compute_capability=capability)
-    patches.set(import_module(f"{MODULE}.dispatcher"), "get_current_device", lambda: device)
-    try:
-        return str(import_module(MODULE).compile_ptx(function, signature, cc=capability)[0])
-    finally:
-        patches.undo()
+    def cached_sources(self, kernel: Any) -> list[str]:
+        return list(kernel._codelibrary.llvm_strs)
+
+    def instruction(self, text: str, inputs: str, gives: bool) -> Any:
+        from llvmlite import ir
+        from numba import types
+
+        try:
+            extending = self.load(f"{self.module}.extending")
+            intrinsic = extending.intrinsic  # numba-cuda has its own, in recent versions
+        except (ImportError, AttributeError):
+            intrinsic = self.load("numba.extending").intrinsic
+
+        def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            kind = ir.FunctionType(
+                ir.IntType(32) if gives else ir.VoidType(), [x.type for x in args]
+            )
+            constraints = ",".join(["=r", *inputs, "~{memory}"][0 if gives else 1 :])
+            result = builder.asm(kind, text, constraints, args, side_effect=True)
+            return result if gives else context.get_dummy_value()
+
+        # The signature casts Numba's 64-bit integers back.
+        kinds = [types.uint32 if letter == "r" else types.uint64 for letter in inputs]
+        signature = (types.int32 if gives else types.void)(*kinds)
+        names = [f"x{i}" for i in range(len(inputs))]
+        # Numba reads the number of arguments off the function.
+        return intrinsic(
+            eval(f"lambda {', '.join(['typing', *names])}: found", {"found": (signature, codegen)})
+        )

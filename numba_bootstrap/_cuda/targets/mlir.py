@@ -2,55 +2,90 @@
 
 from __future__ import annotations
 
-import os
-from importlib import import_module
-from types import SimpleNamespace
-from typing import Any
-
 from ..._core.host import Host
 from ..._runtime.patches import Patches
-from ..discovery import target, traits
-from ..discovery.releases import MLIR_OLDEST_CUDA, MLIR_OLDEST_GPU
+from ..._runtime.watchlist import Row
+from ..discovery import traits
+from ..discovery.target import CudaTarget
 
-MODULE = "numba_cuda_mlir.numba_cuda"  # its copy of numba-cuda's driver and search
-
-
-def installed(host: Host) -> str:
-    """Its folder, if it is installed."""
-    return host.package(MODULE.replace(".", "/"))
-
-
-def owns(folder: str) -> bool:
-    """Whether this folder is its own."""
-    return folder.split(os.sep)[-2:] == MODULE.split(".")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
 
 
-def read(host: Host, folder: str) -> target.Target:
-    """What this copy does."""
-    return target.read(host, folder, traits.MLIR)._replace(
-        package=MODULE,
-        config=f"{MODULE}.core.config",
-        numba=(),
-        oldest_cuda=MLIR_OLDEST_CUDA,
-        oldest_gpu=MLIR_OLDEST_GPU,
-    )
+class Mlir(CudaTarget):
+    """It wakes with its copy of numba-cuda's driver and search, and compiles in other modules."""
 
+    distribution = "numba-cuda-mlir"
+    api = "numba_cuda_mlir.cuda"
+    types = "numba_cuda_mlir.numba_cuda.types"
+    config = "numba_cuda_mlir.numba_cuda.core.config"
+    newest = (0, 6, 1)
+    oldest_gpu = (7, 0)
+    spans = {
+        traits.USES_PATHFINDER: "0-",
+        traits.ASKS_NVRTC: "0-",
+        traits.ASKS_CUDART_AT_IMPORT: "0-",
+        traits.NEEDS_NVRTC_12: "0-",
+        traits.LINKS_BY_NVJITLINK: "0-",
+        traits.PREFERS_BINDING: "0-",
+        traits.OVERLOADS_NUMPY: "0-",
+        traits.LINKS_CPP_BY_NVJITLINK: "0-",
+    }
+    names = {
+        traits.COMPILES_KERNEL: [
+            ("numba_cuda_mlir.mlir_optimization", "optimize"),
+            ("numba_cuda_mlir.mlir_compiler", "compile_mlir"),
+        ],
+        traits.READS_CACHE: [("numba_cuda_mlir.caching", "MLIRCacheImpl.rebuild")],
+        traits.WRITES_CACHE: [("numba_cuda_mlir.caching", "MLIRCacheImpl.check_cachable")],
+        traits.LOWERS_BARRIER: [("numba_cuda_mlir.lowering.cuda", "_grid_group_sync_cg")],
+        traits.TAKES_LTO_OPTION: [("numba_cuda_mlir.linker", "resolve_link_plan")],
+    }
 
-def to_ptx(
-    function: Any, signature: tuple[Any, ...], capability: tuple[Any, ...], link: bool = True
-) -> str:
-    """Compile without a GPU, for which this target would ask. Unless told not to, it links too."""
-    cuda, patches = import_module("numba_cuda_mlir.cuda"), Patches()
+    def __init__(self, row: Row, host: Host, folder: str) -> None:
+        super().__init__(row, host, folder)
+        self.tag, self.numba, self.oldest_cuda = "mlir", (), (12,)
 
-    def declared(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        as_tuple = tuple in (*args, *kwargs.values())
-        return capability[:2] if as_tuple else "sm_" + "".join(map(str, capability))
+    def typeof(self, value: object) -> Any:
+        return self.load(f"{self.module}.typing.typeof").typeof(value)
 
-    patches.wrap(import_module("numba_cuda_mlir.tools"), "get_gpu_compute_capability", declared)
-    if not link:
-        linker = import_module("numba_cuda_mlir.linker").Linker
-        patches.set(linker, "complete", lambda self: SimpleNamespace(code=b""))
-    try:
-        return str(cuda.compile_ptx(function, signature, cc=capability)[0])
-    finally:
-        patches.undo()
+    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> str:
+        """This target would ask for the current GPU. Unless told not to, it links too."""
+        cuda, patches = self.load(), Patches()
+
+        def declared(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            as_tuple = tuple in (*args, *kwargs.values())
+            return gpu[:2] if as_tuple else "sm_" + "".join(map(str, gpu))
+
+        patches.wrap(self.load("numba_cuda_mlir.tools"), "get_gpu_compute_capability", declared)
+        if not link:
+            linker = self.load("numba_cuda_mlir.linker").Linker
+            patches.set(linker, "complete", lambda self: type("Cubin", (), {"code": b""}))
+        try:
+            return str(cuda.compile_ptx(function, tuple(map(self.typeof, args)), cc=gpu)[0])
+        finally:
+            patches.undo()
+
+    def barrier(self, ptx: str) -> Any:
+        llvm = self.load("numba_cuda_mlir._mlir.dialects.llvm")
+        kind = self.load("numba_cuda_mlir._mlir.ir").IntegerType.get_signless(32)
+        return llvm.inline_asm(kind, [], ptx, "=r,~{memory}", has_side_effects=True)
+
+    def cached_sources(self, kernel: Any) -> list[str]:
+        return [str(kernel.metadata[key]) for key in ("ptx", "mlir_module_optimized")]
+
+    def instruction(self, text: str, inputs: str, gives: bool) -> Any:
+        cuda, names = self.load(), [f"x{i}" for i in range(len(inputs))]
+        for i in range(len(inputs) + gives):
+            text = text.replace(f"${i}", "{#w0}" if gives and i == 0 else f"{{#r{i - gives}}}")
+        operands = ["'=r', 0"] if gives else []
+        operands += [f"{letter!r}, {name}" for letter, name in zip(inputs, names)]
+        # `inline_ptx` takes only literal strings.
+        call = f"experimental.inline_ptx({', '.join([repr(text.replace('#', '$')), *operands])})"
+        function = eval(
+            f"lambda {', '.join(names)}: {call}",
+            {"experimental": cuda.experimental, "__name__": __name__},
+        )
+        return cuda.jit(function, device=True, inline="always")

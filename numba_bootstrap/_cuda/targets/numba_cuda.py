@@ -1,26 +1,49 @@
-"""NVIDIA's numba-cuda, which takes the place of `numba.cuda` through a .pth file."""
+"""NVIDIA's numba-cuda. On Windows this module is on the import path."""
 
-import os
-
-from ..._core.files import read_text
-from ..._core.host import Host
-from .. import REDIRECTOR, is_redirected
-from ..discovery import target, traits
-
-MODULE = "numba.cuda"
+from ..discovery import traits
+from .built_in import BuiltIn
 
 
-def installed(host: Host) -> str:
-    """Its folder, where it should run."""
-    redirector = host.locate(f"{REDIRECTOR}.py") if is_redirected(host) else ""
-    return host.package("numba_cuda/numba/cuda") if read_text(redirector) else ""
+class NumbaCuda(BuiltIn):
+    """A fork of the built-in target, which takes its place as `numba.cuda`."""
 
-
-def owns(folder: str) -> bool:
-    """Whether the `numba.cuda` in this folder is numba-cuda's."""
-    return "numba_cuda" in folder.split(os.sep)[-3:]
-
-
-def read(host: Host, folder: str) -> target.Target:
-    """What this copy does."""
-    return target.read(host, folder, traits.NUMBA_CUDA)
+    distribution = "numba-cuda"
+    title = ""
+    is_part_of_numba = False
+    newest = (0, 30, 4)
+    oldest_numba = ()
+    # Found by trying each release with each Numba.
+    numba_limits = {(0, 18): (0, 62), (0, 19): (0, 62), (0, 20): (0, 66)}
+    spans = {
+        traits.SEARCHES_HOME: "0-0.26",
+        traits.SEARCHES_WHEELS: "0.9-0.26",
+        traits.USES_PATHFINDER: "0.26-",
+        traits.ASKS_CUDART: "0-0.16",
+        traits.ASKS_NVRTC: "0.16-",
+        traits.ASKS_CUDART_AT_IMPORT: "0.21-",
+        traits.NEEDS_CUDA_11_2: "0-",
+        traits.NEEDS_NVRTC_12: "0.19-",
+        traits.LINKS_BY_DRIVER: "0-0.16",
+        traits.LINKS_BY_NVJITLINK: "0.16-",
+        traits.LINKS_FROM_MEMORY: "0.11-0.16",
+        traits.HAS_CTYPES: "0-0.21",
+        traits.WRAPS_NVRTC: "0-0.21",
+        traits.PREFERS_BINDING: "0.15-",
+        traits.OLD_BINDING_NAME: "0-0.15",
+        traits.READS_COMPATIBILITY: "0-0.19",
+        traits.READS_PYNVJITLINK: "0.0.18-0.16",
+        traits.REFUSES_PYNVJITLINK: "0.16-0.21",
+        traits.CALLS_V2_SYMBOLS: "0-0.8.1",
+        traits.OVERLOADS_NUMPY: "0.21-",
+        traits.SEEKS_OLD_TYPES: "0.21-0.30.4",
+        traits.FILTERS_REGISTRY: "0.21-",
+        traits.LACKS_STAR_ARGS: "0-0.8",
+        traits.VERIFIES_LIBDEVICE: "0-0.7",
+        traits.INDEXES_BY_ID: "0-0.17",
+        traits.USES_NUMBAS_PASSES: "0-0.20",
+        traits.ASKS_ARGUMENT_TYPES: "0-0.0.19",
+        traits.READS_BINDING_VARIABLE: "0-",
+        traits.CACHES_CUBINS: "0-",
+        traits.ASKS_ROW_STACK: "0.21-",
+        traits.RUNS_NUMBAST: "0-",
+    }

@@ -6,14 +6,13 @@ from ..._core.versions import dotted, numbers
 from ..._faults import Finding, Level
 from ..._faults.rocm import HIP_MISMATCH
 from ..._runtime.backend import Context
-from .. import HIP
-from ..discovery import Kind
+from ..target import USES_HIP_BINDINGS, Kind
 
 
 def check(context: Context) -> Iterator[Finding]:
     """Name each version that is out of step. https://github.com/ROCm/numba-hip/issues/5"""
-    found, plan = context.description.decision
-    if HIP not in found.targets or plan.root is None:
+    plan = context.report.plan
+    if plan.root is None or not any(t.has(USES_HIP_BINDINGS) for t in plan.facts.targets):
         return
     root, level = plan.root, Level.FAULT if context.error else Level.WARNING
     for name in ("rocm-bindings-hip", "hip-python", "rocm-llvm-python"):

@@ -15,8 +15,9 @@ from typing import Any
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.repair import Incompatible, Repair
-from ..discovery import Kind, bitcode_version
+from ..discovery import bitcode_version
 from ..loaded_target import Rocm
+from ..target import Kind
 
 OLD_OPTIONS = Fault("roc-toolchain", fixed_by=FixedBy.IMPORT,
     cause="numba.roc gives LLVM's tools the options, bitcode names and object format of 2018.",
@@ -26,7 +27,7 @@ OLD_OPTIONS = Fault("roc-toolchain", fixed_by=FixedBy.IMPORT,
 
 def is_upstreams(rocm: Rocm) -> bool:
     """Hygon's builds have a toolchain of their own."""
-    return not rocm.found.dtk_numba
+    return not rocm.plan.facts.dtk_numba
 
 
 def _lacks_roctools(rocm: Rocm) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Instead, Original
 from ..._runtime.repair import Repair
-from ..discovery import Kind
 from ..loaded_target import Rocm
+from ..target import Kind
 from .roc_toolchain import bitcode_files, is_upstreams
 
 NO_ROCMLITE = Fault("rocmlite", fixed_by=FixedBy.IMPORT,
@@ -42,7 +42,6 @@ def _is_elsewhere(rocm: Rocm) -> bool:
 
 BY_TOOLS = Repair(NO_ROCMLITE, where=_is_absent, needed=_is_absent)
 BY_PATH = Repair(NO_ROCMLITE, where=_is_elsewhere, needed=_is_elsewhere)
-REPAIRS = (BY_TOOLS, BY_PATH)
 
 _LIBHLC = ".hlc.libhlc"
 BY_TOOLS.reads(".hlc.hlc", "Module")

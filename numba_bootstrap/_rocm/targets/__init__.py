@@ -1,1 +1,1 @@
-"""A file for each ROCm target."""
+"""A file for each ROCm target, with a subclass of `target.py`'s `RocmTarget`."""

@@ -1,20 +1,37 @@
-"""`numba.roc`: upstream's last, 0.53, is patched; Hygon's builds only get their libraries."""
+"""Numba's own ROCm target, which ended with 0.53, and Hygon's later builds of it."""
 
-from ..._faults.settings import UNKNOWN_TARGET, too_late
-from ..discovery import VARIABLES, Kind
-from ..loaded_target import Rocm
-from ..repairs import roc_toolchain, rocmlite
+from __future__ import annotations
 
-REPAIRS = (roc_toolchain.REPAIR, *rocmlite.REPAIRS)
+from types import SimpleNamespace
+from typing import Any, Sequence
+
+from ..._core.host import Host
+from ..._runtime.watchlist import Row
+from ..target import COMPILES_WITH_HLC, Kind, RocmTarget
 
 
-def attach(rocm: Rocm) -> None:
-    """Preload the libraries, and patch the toolchain where it is the one that we know."""
-    session = rocm.session
-    rocm.preload((Kind.HSA, Kind.ROCMLITE))
-    if rocm.late and VARIABLES[Kind.HSA] in session.variables.values:
-        session.record([too_late("numba.roc looked for the HSA runtime")])
-    if rocm.found.dtk_numba:
-        text = "This numba.roc is not upstream's: it gets variables and preloading, and no patch."
-        session.record([UNKNOWN_TARGET.seen(text, fix="")])
-    rocm.apply(*REPAIRS)
+class Roc(RocmTarget):
+    """`numba.roc`."""
+
+    newest = (0, 53, 1)
+    spans = {COMPILES_WITH_HLC: "0-"}
+    kernels = "roc"
+    output = "a code object"
+
+    def __init__(self, row: Row, host: Host, folder: str) -> None:
+        super().__init__(row, host, folder)
+        self.is_hygons = self.release >= (0, 54)
+
+    def preloads(self, host: Host, late: bool) -> list[str]:
+        return [Kind.HSA, Kind.ROCMLITE]
+
+    def device_name(self) -> Any:
+        return self.load().get_context().agent.name
+
+    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> Any:
+        roc, context = self.load(), SimpleNamespace(agent=SimpleNamespace(name=gpu.encode()))
+        roc.hsadrv.devices.get_context = lambda: context  # all that a compile asks of the device
+        code = roc.compiler.compile_kernel(function, tuple(map(self.typeof, args))).binary
+        if code[:4] != b"\x7fELF" or code[18] != 224:
+            raise AssertionError("the result is not an AMDGPU code object")
+        return code

@@ -1,0 +1,61 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from ...support.cache import REPO
+
+
+def wait_for(file):
+    deadline = time.monotonic() + 30
+    while not (file.exists() and file.read_text()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return file.read_text()
+
+
+# As on a busy machine, where the installer is well under way before `Popen` returns.
+SLOW_START = """
+import os, subprocess, time
+class Slow(subprocess.Popen):
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        while not os.path.exists("sent"):
+            time.sleep(0.02)
+subprocess.Popen = Slow
+"""
+
+
+@pytest.mark.parametrize("start", ["", SLOW_START], ids=["as it runs", "as it starts"])
+@pytest.mark.parametrize(
+    "stop, send", [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill), (signal.SIGHUP, os.kill)]
+)
+def test_a_stopped_fix_lets_the_installer_roll_back(stop, send, start, tmp_path):
+    installer = f"""
+import pathlib, time
+try:
+    pathlib.Path("{tmp_path}/started").write_text("yes")
+    for _ in range(600):
+        time.sleep(0.1)
+except KeyboardInterrupt:
+    time.sleep(0.5)
+    pathlib.Path("{tmp_path}/rolled-back").touch()
+"""
+    program = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and `nohup` this one
+from numba_bootstrap.__main__ import main
+from numba_bootstrap._cli import fix
+fix.run = lambda options: fix._install([sys.executable, "-c", {installer!r}])
+sys.exit(main(["fix"]))
+"""
+    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(REPO)}, "start_new_session": True}
+    with subprocess.Popen([sys.executable, "-c", start + program], **options) as process:
+        wait_for(tmp_path / "started")
+        send(process.pid, stop)
+        (tmp_path / "sent").touch()
+    assert process.returncode == 128 + stop and (tmp_path / "rolled-back").exists()

@@ -1,0 +1,23 @@
+import pytest
+
+from numba_bootstrap.selftest._kernels import cost
+
+H100 = {1: 132, 2: 132, 4: 120}
+
+
+@pytest.mark.parametrize("size", [(1, 8, 8), (5, 16384, 8), (70, 8, 100_000), (10**6, 64, 64)])
+@pytest.mark.parametrize("gpu", [H100, {1: 16, 2: 16, 4: 0}], ids=["whole", "a slice"])
+def test_any_size_has_a_schedule(size, gpu):
+    schedule = cost.cheapest(size, gpu)
+    assert sorted(schedule.size) == sorted(size)
+    assert 0 < schedule.blocks <= gpu[schedule.cluster] and schedule.parts <= schedule.steps
+
+
+def test_a_small_output_with_a_long_k_is_split():
+    assert cost.cheapest((256, 256, 16384), H100).parts > 1
+
+
+@pytest.mark.parametrize("side", [1280, 1536, 1792, 2304, 2560])
+def test_no_round_is_left_half_empty(side):
+    schedule = cost.cheapest((side, side, side), H100)
+    assert schedule.turns / (schedule.rounds * schedule.slots) > 0.7
