@@ -24,7 +24,7 @@ def install(strict: bool = False) -> None:
     from ._runtime import session as sessions
 
     session = sessions.start(_backends.watch)
-    if session is not None and (strict or sessions.mode() == "strict"):
+    if session is not None and (strict or sessions.setting() == "strict"):
         _raise_if_unusable(session)
 
 
@@ -81,7 +81,7 @@ def _start() -> None:
     if importer == sessions.COMMAND:
         leave_current_folder()
     session = sessions.start(_backends.watch)
-    if session is None or sessions.mode() != "strict":
+    if session is None or sessions.setting() != "strict":
         return
     # `doctor` and `fix` must start on a broken machine, and a worker may need no GPU.
     session.strict = True

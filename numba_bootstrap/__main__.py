@@ -9,10 +9,24 @@ import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Sequence
 
-from ._cli import autoload, compare, doctor, env, explain, fix, run, selftest
+from ._cli import autoload
 from ._core import VERSION
+
+# Each has a file in `_cli`, which is loaded only for that command. The last two are in autoload.py.
+_COMMANDS = {
+    "doctor": "say what is wrong, and how to fix it",
+    "fix": "install what is missing; never touches the driver or torch",
+    "selftest": "compile and run real kernels, and check their results",
+    "explain": "give the cause and the fix of the errors in a log",
+    "compare": "show how nodes differ, from their `doctor --json`",
+    "env": "print variables for programs that cannot take the import",
+    "run": "run a script, module or command that lacks the import",
+    "enable": "make the import for every program of this environment, when it imports Numba",
+    "disable": "undo enable",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,10 +54,14 @@ def _run(argv: Sequence[str] | None) -> int:
         prog="numba-bootstrap", description="Make Numba's GPU targets work with what is installed."
     )
     parser.add_argument("--version", action="version", version=VERSION)
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (doctor, fix, selftest, explain, compare, env, run, autoload):
-        module.register(commands.add_parser)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     arguments = sys.argv[1:] if argv is None else list(argv)
+    for name, about in _COMMANDS.items():
+        command = commands.add_parser(name, help=about)
+        if name in arguments[:2] and name not in ("enable", "disable"):
+            module = import_module(f"numba_bootstrap._cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run, error=command.error)
     # Everything after `run` belongs to the program, options included.
     runs = arguments[:1] == ["run"] and arguments[1:2] not in (["-h"], ["--help"])
     passed_on = arguments[1:] if runs else []
@@ -54,9 +72,10 @@ def _run(argv: Sequence[str] | None) -> int:
         if signal.getsignal(stop) == signal.SIG_DFL:
             with contextlib.suppress(ValueError):  # in a thread
                 signal.signal(stop, lambda number, frame: sys.exit(128 + number))
-    if options.command is not autoload.disable:
-        autoload.renew()
-    return int(options.command(options))
+    if options.command == "disable":
+        return autoload.disable()
+    autoload.renew()
+    return autoload.enable() if options.command == "enable" else int(options.run(options))
 
 
 if __name__ == "__main__":

@@ -6,14 +6,15 @@ This module is on the import path, so each is loaded only once it is needed.
 from __future__ import annotations
 
 import os
+import sys
 
 from . import _cuda, _rocm
 from ._core.host import Host
 from ._runtime import workers
 from ._runtime.attachment import Attachment, wake_at
-from ._runtime.repair import Repair, repairs_in
+from ._runtime.repair import Repair, backends_repairs, repairs_in
 from ._runtime.session import Session
-from ._runtime.watchlist import NEIGHBOURS, TARGETS, target_modules
+from ._runtime.watchlist import NEIGHBOURS, TARGETS, find, load, target_modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,18 +24,7 @@ if TYPE_CHECKING:
     from ._runtime.backend import Backend
 
 SETTING = "NUMBA_BOOTSTRAP_BACKEND"
-BACKENDS = {"cuda": _cuda.prepare, "rocm": _rocm.prepare}  # what the chosen one does at the import
-
-
-def load(name: str) -> Backend:
-    """The backend of this name."""
-    if name == "rocm":
-        from ._rocm import backend as rocm
-
-        return rocm
-    from ._cuda import backend as cuda
-
-    return cuda
+BACKENDS = ("cuda", "rocm")
 
 
 def chosen(host: Host) -> str:
@@ -44,8 +34,14 @@ def chosen(host: Host) -> str:
 
 
 def for_host(host: Host) -> Backend:
-    """The chosen backend, loaded."""
-    return load(chosen(host))
+    """Load the chosen backend."""
+    if chosen(host) == "rocm":
+        from ._rocm import backend as rocm
+
+        return rocm
+    from ._cuda import backend as cuda
+
+    return cuda
 
 
 def _is_rocm(host: Host) -> bool:
@@ -63,26 +59,49 @@ def _is_rocm(host: Host) -> bool:
 
 def repairs(*backends: str) -> list[Repair]:
     """The repairs of these backends, and those that belong to none."""
-    own = [repair for name in backends for repair in load(name).all_repairs()]
-    return [*own, workers.REPAIR, *(r for file in NEIGHBOURS.values() for r in repairs_in(file))]
+    own = [repair for name in backends for repair in backends_repairs(name)]
+    return [*own, workers.REPAIR, *(find(f"_neighbours.{r}") for r in NEIGHBOURS.values())]
+
+
+def checks(host: Host) -> list[Any]:
+    """Load the files of the chosen backend's checks."""
+    package = f"_{chosen(host)}"
+    return [load(f"{package}.checks.{file}") for file in load(f"{package}.registry").CHECKS]
 
 
 def _attach_target(to: Attachment, module: ModuleType) -> Attachment:
     from ._runtime.target import identify
 
-    backend = load(next(row.backend for row in TARGETS if row.module == to.package))
-    return backend.attach(to, identify(to.host, to.package, os.path.dirname(module.__file__ or "")))
+    target = identify(to.host, to.package, os.path.dirname(module.__file__ or ""))
+    attached: Attachment = load(f"_{target.backend}.loaded_target").attach(to, target)
+    return attached
 
 
 def _attach_neighbour(to: Attachment, module: ModuleType) -> Attachment:
-    to.apply(*repairs_in(NEIGHBOURS[to.package]))
+    to.apply(find(f"_neighbours.{NEIGHBOURS[to.package]}"))
     return to
+
+
+def _prepare(session: Session, host: Host) -> None:
+    """Do what must come before any target loads."""
+
+    def redirect(module: str) -> None:
+        Attachment(session, Host.current(), module).apply(*repairs_in("_cuda.repairs.redirector"))
+
+    if chosen(host) == "rocm":
+        load("_rocm.planner").set_variables(session, host)
+        return
+    for row in TARGETS:
+        if row.redirector and row.redirector not in sys.modules:
+            session.hook.finding[row.module] = lambda module: session.guard(redirect, module)
+    if host.windows:
+        load("_cuda.repairs.windows_binding").prefer(session, host)
 
 
 def watch(session: Session, host: Host) -> None:
     """Have a new session wait for each module, except those that the setting rules out."""
-    session.settings[SETTING] = tuple(BACKENDS)
-    session.guard(lambda: BACKENDS[chosen(host)](session, host))
+    session.settings[SETTING] = BACKENDS
+    session.guard(_prepare, session, host)
     session.known_codes = lambda: {repair.code for repair in repairs(*BACKENDS)}
     for module in workers.SPAWNERS:
         Attachment(session, host, module).apply(workers.REPAIR)
@@ -100,6 +119,4 @@ def find_target(host: Host, module: str = "") -> Any:
 
 def distributions() -> list[str]:
     """Numba, and every other distribution that holds a target."""
-    from ._runtime.target import kind_of
-
-    return list(dict.fromkeys(["numba", *(kind_of(row).distribution for row in TARGETS)]))
+    return list(dict.fromkeys(["numba", *(find(row.kind).distribution for row in TARGETS)]))

@@ -27,13 +27,11 @@ def _is_required(config: pytest.Config) -> bool:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    """Add --require-gpu."""
     about = "fail, in place of skipping, where Numba cannot launch a kernel"
     parser.getgroup("numba-bootstrap").addoption("--require-gpu", action="store_true", help=about)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Declare the mark."""
     config.addinivalue_line("markers", "needs_gpu: skip where Numba cannot launch a kernel")
 
 

@@ -1,13 +1,17 @@
-"""Writes docs/troubleshooting.md and docs/errors from the declarations of the faults.
+"""Writes docs/troubleshooting.md, docs/errors and the end of docs/libraries.md, from the source.
 
 python -m tests.troubleshooting
 """
 
 import sys
 
+from numba_bootstrap import _backends
+from numba_bootstrap._cuda.repairs.windows_binding import IN_CHILDREN
 from numba_bootstrap._explain.catalogue import FAULTS, SUBJECTS
 from numba_bootstrap._explain.statuses import STATUSES
 from numba_bootstrap._faults import FixedBy
+from numba_bootstrap._runtime import workers
+from numba_bootstrap._runtime.watchlist import NEIGHBOURS, TARGETS, find
 
 from .support.cache import REPO
 from .support.tables import markdown
@@ -92,6 +96,23 @@ def _statuses():
     return ["# Status codes\n", f"{about}\n", markdown(["number", "name", "cause"], rows) + "\n"]
 
 
+def _wrapped():
+    """For each repair, the functions that it wraps on any target."""
+    targets = [find(row.kind) for row in TARGETS]
+    packages = {find(f"_neighbours.{repair}"): [module] for module, repair in NEIGHBOURS.items()}
+    packages.update({workers.REPAIR: workers.SPAWNERS, IN_CHILDREN: ["subprocess"]})
+    rows = {}
+    for repair in _backends.repairs(*_backends.BACKENDS):
+        for hook in (hook for hook in repair.hooks if hook.wrapper):
+            own = [place for target in targets for place in target.names.get(hook.module, ())]
+            for module, names in own or [(hook.module, hook.name)]:
+                for package in packages.get(repair, [""]) if module[0] == "." else [""]:
+                    for name in names.split("|"):
+                        whole = f"{package}{module}".rstrip(".") + f".{name}"
+                        rows.setdefault(repair.code, {})[f"`{whole}`"] = None
+    return markdown(["repair", "wraps"], [[f"`{c}`", ", ".join(rows[c])] for c in sorted(rows)])
+
+
 def pages():
     """The text of each file."""
     known = FAULTS.values()
@@ -105,7 +126,10 @@ def pages():
         top = f"# {title}\n\nThe [common errors](../troubleshooting.md) are not repeated here.\n"
         parts[f"errors/{name}"] = [top, *(_entry(f) for f in rare if _page_of(f) == name)]
     parts["errors/statuses"] = _statuses()
-    return {REPO / f"docs/{name}.md": "\n".join([MARK, *text]) for name, text in parts.items()}
+    texts = {REPO / f"docs/{name}.md": "\n".join([MARK, *text]) for name, text in parts.items()}
+    libraries = REPO / "docs/libraries.md"
+    by_hand = libraries.read_text("utf-8").partition(MARK)[0]
+    return {**texts, libraries: f"{by_hand}{MARK}\n\n{_wrapped()}\n"}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""One module for each command. `register` adds its parser, whose `command` runs it."""
+"""One module for each command. Each has `add_arguments(parser)` and `run(options)`."""
 
 import contextlib
 import os
@@ -10,11 +10,9 @@ from typing import Callable, Iterator, cast
 from .._core.host import clean
 from .terminal import shown
 
-AddParser = Callable[..., ArgumentParser]
-
 
 def seconds(text: str) -> float:
-    """An option's number of seconds."""
+    """Parse an option that is a positive number of seconds."""
     if not 0 < float(text) < 1e6:
         raise ArgumentTypeError(f"{text!r} is not a positive number of seconds")
     return float(text)
@@ -28,7 +26,7 @@ def add_timeout(parser: ArgumentParser, default: int, what: str) -> None:
 
 @contextlib.contextmanager
 def saved_text(name: str, most_gib: int, fail: Callable[[str], object]) -> Iterator[Iterator[str]]:
-    """The text of a file as its name was typed, or of stdin for "-". `fail` is told why not."""
+    """Open a file, or stdin for "-", as blocks of text. If that fails, call `fail`."""
     from .._core.saved_text import Unreadable, blocks
 
     try:

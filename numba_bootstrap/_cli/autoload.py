@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import re
 import site
@@ -13,7 +12,6 @@ import textwrap
 from .._core import atomic
 from .._core.files import expand, read_text
 from .._runtime.autoload import AUTOLOAD_SOURCE
-from . import AddParser
 from .terminal import say
 
 _NAME = "numba_bootstrap_autoload"
@@ -28,13 +26,6 @@ _START = {
     ".start": f"{_HEAD}{_NAME}:start\n",
 }
 _FILES = _START if sys.version_info >= (3, 15) else _PTH  # PEP 829 retires code in .pth files
-
-
-def register(add_parser: AddParser) -> None:
-    """Add both commands."""
-    about = "make the import for every program of this environment, when it imports Numba"
-    add_parser("enable", help=about).set_defaults(command=enable)
-    add_parser("disable", help="undo enable").set_defaults(command=disable)
 
 
 def _stems() -> list[str]:
@@ -53,7 +44,7 @@ def _write(stem: str) -> str:
     return stem + ending
 
 
-def enable(options: argparse.Namespace) -> int:
+def enable() -> int:
     """Switch autoload on, in the first folder that allows it."""
     for stem in _stems():
         try:
@@ -84,7 +75,7 @@ def renew() -> None:
             say(f"{old}, and has been replaced.", sys.stderr)
 
 
-def disable(options: argparse.Namespace) -> int:
+def disable() -> int:
     """Remove the files, of any format."""
     for stem in _stems():
         paths = [stem + ending for ending in (".start", ".pth", ".py")]

@@ -9,24 +9,22 @@ import os
 
 from .._core.files import identity
 from .._faults import Level
-from . import AddParser, as_meant, saved_text
+from .._fleet.differences import find_differences, shared_problems
+from .._fleet.nodes import Fleet
+from .._report import SCHEMA
+from . import as_meant, saved_text
 from .terminal import say, shown
 
 _MOST_NAMES = 8
 _MOST_GIB = 2
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command."""
-    parser = add_parser("compare", help="show how nodes differ, from their `doctor --json`")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="one may hold several reports")
     parser.add_argument("--json", action="store_true", help="write one JSON document")
-    parser.set_defaults(command=run, error=parser.error)
 
 
 def _read(options: argparse.Namespace) -> tuple[dict[str, dict[str, str]], list[str]]:
-    from .._fleet.nodes import Fleet
-
     fleet = Fleet()
     # Windows' shells leave a pattern to the program.
     files = [file for name in options.files for file in _matching(name)]
@@ -38,21 +36,18 @@ def _read(options: argparse.Namespace) -> tuple[dict[str, dict[str, str]], list[
 
 def run(options: argparse.Namespace) -> int:
     """The status is 0 only if every node has a report, all are alike, and none has a fault."""
-    from .._fleet.differences import find_differences, shared_problems
-    from .._report import SCHEMA
-
     nodes, lacking = _read(options)
     if not nodes:
         options.error(f"no whole output of `numba-bootstrap doctor --json` is in {_names(lacking)}")
     if len(nodes) + len(lacking) < 2:
         options.error("it takes the reports of two nodes or more")
     differences, shared = find_differences(nodes), shared_problems(nodes)
-    apart = {node for d in differences for _, group in d.groups[1:] for node in group}
+    apart = {node for groups in differences.values() for _, group in groups[1:] for node in group}
     odd = [node for node in nodes if node in apart]
     is_ok = not (differences or lacking or any(name.startswith(Level.FAULT) for name in shared))
     if options.json:
         document = {"schema": SCHEMA, "ok": is_ok, "nodes": list(nodes), "missing": lacking}
-        values = {name: dict(groups) for name, groups in differences}
+        values = {name: dict(groups) for name, groups in differences.items()}
         print(
             json.dumps(
                 {**document, "apart": odd, "differences": values, "shared": shared}, indent=2
@@ -69,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
         say(f"{others} are alike.")
     for name, text in shared.items():
         say(f"\n{shown(name)}\n  every node{' with a report' if lacking else ''}: {shown(text)}")
-    for name, groups in differences:
+    for name, groups in differences.items():
         say(f"\n{shown(name)}")
         for value, group in groups:
             many = len(group) > len(nodes) / 2

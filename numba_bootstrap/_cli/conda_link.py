@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 from pathlib import Path
 
@@ -33,11 +32,11 @@ def main(action: str) -> None:
     """Switch autoload, and replace our lines of .messages.txt, which micromamba never clears."""
     lines = []
     if action == "link":
-        failed = autoload.enable(argparse.Namespace())
+        failed = autoload.enable()
         lines = [f"autoload is {'off' if failed else 'on; `numba-bootstrap disable` ends it'}."]
         lines += _diagnosis()
     else:
-        autoload.disable(argparse.Namespace())
+        autoload.disable()
     path = Path(sys.prefix, ".messages.txt")
     others = path.read_bytes().splitlines() if path.exists() else []
     kept = [line for line in others if not line.startswith(_PREFIX.encode())]

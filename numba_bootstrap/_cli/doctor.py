@@ -4,13 +4,13 @@ import argparse
 import json
 
 from .._core.host import Host
-from . import AddParser, add_timeout, machine
+from .._doctor import examine
+from .._faults.toolkit import WORKAROUND
+from . import add_timeout, machine, render
 from .terminal import say
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command."""
-    parser = add_parser("doctor", help="say what is wrong, and how to fix it")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="write one JSON document")
     form.add_argument("--markdown", action="store_true", help="for a bug report; masks your home")
@@ -21,15 +21,9 @@ def register(add_parser: AddParser) -> None:
     )
     machine.add_options(parser)
     add_timeout(parser, 30, "the driver, and for Numba")
-    parser.set_defaults(command=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    """Examine, and print."""
-    from .._doctor import examine
-    from .._faults.toolkit import WORKAROUND
-    from . import render
-
     machine.declare(options)
     report = examine.examine(options.timeout)
     unmet = ""

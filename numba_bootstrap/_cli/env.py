@@ -7,18 +7,14 @@ import sys
 from .. import _backends
 from .._core.host import Host
 from .._runtime import session as sessions
-from . import AddParser
 from .shells import SHELLS
 from .terminal import say
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command."""
-    parser = add_parser("env", help="print variables for programs that cannot take the import")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     default = "powershell" if sys.platform == "win32" else "bash"
     parser.add_argument("--shell", choices=SHELLS, default=default, help=f"(default: {default})")
     parser.add_argument("--build", action="store_true", help="add what compiling CUDA C++ needs")
-    parser.set_defaults(command=run)
 
 
 def run(options: argparse.Namespace) -> int:

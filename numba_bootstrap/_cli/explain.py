@@ -5,14 +5,12 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from typing import TYPE_CHECKING
 
+from .._explain.cases import LIKELY, MOST_GIB, Case, find_cases
 from .._faults import FixedBy, Level
-from . import AddParser, saved_text
+from .._report import SCHEMA
+from . import saved_text
 from .terminal import mark, say, shown
-
-if TYPE_CHECKING:
-    from .._explain.cases import Case
 
 _ADVICE = {
     FixedBy.IMPORT: "`import numba_bootstrap` repairs this: it {}.",
@@ -20,22 +18,15 @@ _ADVICE = {
     FixedBy.USER: "{}. The import cannot repair this.",
     FixedBy.PROGRAM: "{}.",
 }
-_HOW_SURE = {"sure": "", "likely": "Likely: ", "unsure": ""}
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command."""
-    parser = add_parser("explain", help="give the cause and the fix of the errors in a log")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="(default: stdin)")
     parser.add_argument("--json", action="store_true", help="write one JSON document")
-    parser.set_defaults(command=run, error=parser.error)
 
 
 def run(options: argparse.Namespace) -> int:
     """The status is 0 if a fault of the set-up is explained, and else 1."""
-    from .._explain.cases import MOST_GIB, find_cases
-    from .._report import SCHEMA
-
     if options.file == "-" and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         print(f"Paste the error, and end with {end}.", file=sys.stderr)
@@ -61,7 +52,10 @@ def _advice(case: Case) -> str:
 
 
 def _lines(case: Case) -> list[str]:
-    fault, start = case.fault, f"{mark(Level.FAULT)} {_HOW_SURE[case.certainty]}"
+    fault, start = (
+        case.fault,
+        mark(Level.FAULT) + (" Likely: " if case.certainty == LIKELY else " "),
+    )
     if not case.is_setup:
         start = f"{mark(Level.NOTE)} Not a set-up fault: "
     cause = "This error has several causes." if fault.causes else fault.cause

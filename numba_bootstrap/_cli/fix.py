@@ -11,32 +11,30 @@ import time
 from typing import Iterator
 
 from .._core.host import Host
+from .._core.packages import in_conda
+from .._doctor.examine import examine
 from .._faults import Level, merged
+from .._faults.packages import MANAGED_PYTHON
 from .._faults.toolkit import WORKAROUND
+from .._install import distributions, installers, projects
+from .._install.requirements import downgraded
+from .._report import ASSUMED
 from .._report.as_text import trial_lines
-from . import AddParser, add_timeout, machine
+from . import add_timeout, machine
 from .terminal import mark, say
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command."""
-    parser = add_parser("fix", help="install what is missing; never touches the driver or torch")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--dry-run", action="store_true", help="print the command, and stop")
     only.add_argument("--requirements", action="store_true", help="print only what pip would get")
     machine.add_options(parser)
     add_timeout(parser, 30, "the driver, and for Numba")
-    parser.set_defaults(command=run)
 
 
 def run(options: argparse.Namespace) -> int:
     """Install until nothing is left that an install can fix: one fault may hide another."""
-    from .._doctor.examine import examine
-    from .._faults.packages import MANAGED_PYTHON
-    from .._install import installers
-    from .._report import ASSUMED
-
     machine.declare(options)
     host = Host.current()
     tried: list[list[str]] = []
@@ -60,10 +58,12 @@ def run(options: argparse.Namespace) -> int:
             if not wrong:
                 say("\n".join(trial_lines(report)))
             return 1 if wrong else 0
-        steps = installers.steps(host, command)
+        steps = projects.steps(host, command)
         say("".join(f"\n  {installers.typed(host, step)}" for step in steps) + "\n")
-        for line in installers.downgrades(host, command):
-            say(f"{mark(Level.WARNING)} {line}")
+        versions = {**distributions.versions(host), **in_conda(host.prefix)}
+        for name in downgraded(command, versions):
+            text = f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
+            say(f"{mark(Level.WARNING)} {text}")
         if options.dry_run:
             say("Nothing was changed.")
             return 1 if wrong else 0

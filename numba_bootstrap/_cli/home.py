@@ -1,7 +1,5 @@
 """Masks the home folder in a text, whatever way leads to it."""
 
-from __future__ import annotations
-
 import os
 import re
 

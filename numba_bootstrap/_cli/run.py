@@ -13,19 +13,15 @@ import sys
 from .._core.host import Host
 from .._core.loader import variable_at_start
 from .._runtime import session
-from . import AddParser, programs
+from . import programs
 from .terminal import say
 
 _COERCED = ("C.UTF-8", "C.utf8", "UTF-8")  # Python puts one in LC_CTYPE, in the C locale (PEP 538)
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command. Its arguments arrive unparsed, as `options.program`."""
-    usage = "%(prog)s (SCRIPT | -m MODULE | COMMAND) [ARGUMENT ...]"
-    parser = add_parser(
-        "run", usage=usage, help="run a script, module or command that lacks the import"
-    )
-    parser.set_defaults(command=run, error=parser.error)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has none: the words after `run` arrive unparsed, as `options.program`."""
+    parser.usage = "%(prog)s (SCRIPT | -m MODULE | COMMAND) [ARGUMENT ...]"
 
 
 def run(options: argparse.Namespace) -> int:

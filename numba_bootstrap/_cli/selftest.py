@@ -10,19 +10,20 @@ import textwrap
 from typing import Any
 
 from .._core.host import Host, clean
+from .._doctor import record
 from .._faults import Level
 from .._report import SCHEMA
+from ..selftest import _runner
+from ..selftest._profile import profile
 from ..selftest._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SKIPPED
-from . import AddParser, add_timeout, machine, seconds
+from . import add_timeout, machine, seconds
 from .terminal import mark, progress, say
 
 _LEVELS = {PASSED: Level.OK, SKIPPED: Level.NOTE, FAILED: Level.FAULT}
 _PREFIXES = {GPU: "", COMPILER: "compile ", SIMULATOR: "simulate "}
 
 
-def register(add_parser: AddParser) -> None:
-    """Add the command."""
-    parser = add_parser("selftest", help="compile and run real kernels, and check their results")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", action="store_true", help="write one JSON document")
     add("--require-gpu", action="store_true", help="fail where there is no GPU")
@@ -33,7 +34,6 @@ def register(add_parser: AddParser) -> None:
     add("--sustained", type=seconds, nargs="?", const=2.0, metavar="SECONDS", help=about)
     machine.add_options(parser)
     add_timeout(parser, 120, "each stage")
-    parser.set_defaults(command=run, error=parser.error)
 
 
 def _size(text: str) -> str:
@@ -47,9 +47,6 @@ def _size(text: str) -> str:
 
 def run(options: argparse.Namespace) -> int:
     """Run the stages, and print each as it ends."""
-    from .._doctor import record
-    from ..selftest import _runner
-
     options.bench = options.bench or bool(options.sustained)
     declared = machine.declare(options)
     if declared and (options.bench or options.profile or options.require_gpu):
@@ -78,8 +75,6 @@ def run(options: argparse.Namespace) -> int:
     gpu = not declared and stages[1]["status"] == PASSED
     cuda = gpu and runner.suite.has_gemms
     if options.profile and cuda:
-        from ..selftest._profile import profile
-
         progress("profile")
         take(profile(Host.current(), size, options.timeout))
     failed = sum(stage["status"] == FAILED for stage in stages)

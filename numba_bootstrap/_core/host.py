@@ -123,7 +123,7 @@ class Host:
         return path
 
     def system(self, path: str) -> str:
-        """An absolute POSIX path of the system, such as /usr/local/cuda."""
+        """An absolute POSIX path of the system, such as /usr/local/lib."""
         return os.path.join(self.root, path.lstrip("/"))
 
     def locate(self, relative: str) -> str:

@@ -15,7 +15,7 @@ _ONLY_DIGITS = b" " * 48 + b"0123456789".ljust(208)
 
 
 def numbers(text: str) -> Version:
-    """The numbers in a version or a name: (12, 4) for "cuda-12.4"."""
+    """The numbers in a version or a name: (12, 4) for "toolkit-12.4"."""
     words = text.encode("ascii", "replace").translate(_ONLY_DIGITS).split()
     return tuple([int(word[:9]) for word in words])
 

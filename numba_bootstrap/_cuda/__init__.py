@@ -1,14 +1,8 @@
-"""NVIDIA's GPUs. This file is on the import path: it has what the import line itself needs."""
+"""NVIDIA's GPUs. This file is on the import path: it only reads signs and switches."""
 
 from __future__ import annotations
 
-import sys
-
 from .._core.host import Host
-from .._runtime.attachment import Attachment
-from .._runtime.repair import repairs_in
-from .._runtime.session import Session
-from .._runtime.watchlist import TARGETS
 
 
 def has_device(host: Host) -> bool:
@@ -36,18 +30,3 @@ def _is_on(value: str) -> bool:
         return bool(int(value))
     except ValueError:
         return False
-
-
-def prepare(session: Session, host: Host) -> None:
-    """Start the two repairs that must act before any target loads."""
-
-    def redirect(module: str) -> None:
-        Attachment(session, Host.current(), module).apply(*repairs_in("_cuda.repairs.redirector"))
-
-    for row in TARGETS:
-        if row.redirector and row.redirector not in sys.modules:
-            session.hook.finding[row.module] = lambda module: session.guard(redirect, module)
-    if host.windows:
-        from .repairs import windows_binding
-
-        windows_binding.prefer(session, host)

@@ -7,16 +7,18 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 from types import FrameType, SimpleNamespace
-from typing import Any, Callable, Sequence
+from typing import Any, Callable
 
-from .._core import files, loader
+from .._core import files, loader, log
 from .._core.versions import Version
 from .._runtime.attachment import Attachment
+from .._runtime.repair import backends_repairs
 from .._runtime.target import Trait
 from . import switches
 from .discovery import driver, gpus
-from .discovery.target import CudaTarget, Search
+from .discovery.target import CudaTarget
 from .planner import Planner
+from .registry import ALWAYS, GPU, REPAIRS, WINDOWS
 
 
 class Cuda(Attachment):
@@ -24,7 +26,7 @@ class Cuda(Attachment):
 
     def __init__(self, to: Attachment, target: CudaTarget) -> None:
         super().__init__(to.session, to.host, to.package, to.late, to.patches)
-        self.target = target
+        self.target, self.label, self.names = target, target.label, target.names
         self.driver = driver.find(to.host, versioned_first=target.uses_bindings)
         self.unlisted: set[Version] = set()  # architectures that we have taken off Numba's list
         self.handed_out: set[str] = set()  # the paths that we have put in Numba's search
@@ -33,15 +35,8 @@ class Cuda(Attachment):
 
     @property
     def config(self) -> Any:
-        """The target's settings; until it has read them, the switches from their variables."""
-        return sys.modules.get(self.target.config) or SimpleNamespace(
-            **{name[len("NUMBA_") :]: on for name, on in switches(self.host).items()}
-        )
-
-    @property
-    def label(self) -> str:
-        """As in "numba-cuda 0.30.4"."""
-        return self.target.label
+        """The target's settings; none, until it has read them."""
+        return sys.modules.get(self.target.config) or SimpleNamespace()
 
     @property
     def errors(self) -> Any:
@@ -62,10 +57,6 @@ class Cuda(Attachment):
     def module(self, name: str) -> str:
         """The full name of a hook's module. "config" is the one with the target's settings."""
         return self.target.config if name == "config" else super().module(name)
-
-    def places(self, key: str) -> Sequence[tuple[str, str]]:
-        """The target's own modules and names for a hook."""
-        return self.target.names.get(key, ())
 
     def owns(self, frame: FrameType) -> bool:
         """Whether this frame runs the target's own code."""
@@ -103,7 +94,7 @@ class Cuda(Attachment):
             return ""
         if held is not None and os.path.isabs(held._name):
             return str(held._name)
-        if held is not None or self.target.search == Search.PATHFINDER:
+        if held is not None or self.target.uses_pathfinder:
             return loader.loaded(self.host, "libnvvm.so.4", "nvvm64_40_0.dll")
         return ""
 
@@ -122,3 +113,35 @@ def planned(*traits_needed: Trait) -> Callable[[Cuda], bool | None]:
         return cuda.target.recognised or None
 
     return question
+
+
+def files_for(cuda: Cuda) -> list[str]:
+    """The files of repairs whose rows apply to this target."""
+    is_real = not cuda.is_simulated
+    applies = {ALWAYS: True, GPU: is_real, WINDOWS: is_real and cuda.host.windows}
+    return [
+        file
+        for file, (when, trait) in REPAIRS.items()
+        if applies.get(when) and (trait is None or cuda.target.has(trait) is not False)
+    ]
+
+
+def attach(to: Attachment, target: CudaTarget) -> Cuda:
+    """Put the repairs in place for a target that is loading."""
+    cuda = Cuda(to, target)
+    log.debug("target: %s, in %s", target.label, target.folder)
+    if () < target.numba < target.oldest_numba:
+        why = f"{cuda.label} is older than any release that it knows"
+        codes = (repair.code for repair in backends_repairs("cuda"))
+        to.session.incompatible.update(dict.fromkeys(codes, why))
+        return cuda
+    if not target.recognised and getattr(sys, "frozen", False):
+        from .._faults.packages import FROZEN
+
+        to.session.record([FROZEN.seen()])
+    if not (cuda.is_simulated or cuda.is_switched_off):
+        to.session.record([*cuda.driver.findings, *cuda.planner.check_settings()])
+    cuda.apply(*backends_repairs("cuda", files_for(cuda)))
+    if not cuda.is_simulated and cuda.early_nvvm():
+        cuda.plan()  # no search will come that would make us look, and warn
+    return cuda

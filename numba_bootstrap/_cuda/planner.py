@@ -19,7 +19,6 @@ from .plan.choice import Plan, choose, depends_on_gpu
 
 
 def make_plan(facts: Facts) -> Plan:
-    """Choose, and log the choice."""
     plan = choose(facts)
     for piece in plan.pieces.values():
         log.debug("chose %s: %s", piece.name, piece.where)

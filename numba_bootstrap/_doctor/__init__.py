@@ -1,1 +1,1 @@
-"""`doctor`: checks that each yield findings, and their renderings."""
+"""`status()` and `doctor`: the trials, the checks, and the record of the last self-test."""

@@ -30,13 +30,13 @@ def examine(seconds: float = SECONDS) -> Report:
         return status.complete(session, host, seen, [*seen.noted, NO_PROBE.seen()])
     backend = _backends.for_host(host)
     with trial_runner.Trials(host, session, backend.targets(host)) as running:
-        probed = _probe_driver(seconds) if backend.has_driver(host) else DriverProbe()
-        running.go(launch=backend.can_launch(host, probed))
+        probed = _probe_driver(seconds) if backend.probe_driver(host) else DriverProbe()
+        running.go(launch=probed.answers.get("can_launch", False))
         seen = status.describe(session, host, probed)
         from .._neighbours import nemo, numbast, torch
         from . import record, versions  # slow to load, so not until the trials are under way
 
-        checks = (versions, *backend.checks(), torch, nemo, numbast, record)
+        checks = (versions, *_backends.checks(host), torch, nemo, numbast, record)
         # A target loads the driver too, and would only hang as long again.
         tried = [] if probed.hung and not probed.answers else running.results(seconds)
 
@@ -49,12 +49,8 @@ def examine(seconds: float = SECONDS) -> Report:
     # With a damaged file, an error says nothing about versions.
     errors = "" if damaged else "\n".join(trial.error for trial in failed)
     context = Context(host, distributions.installed(host), seen, errors)
-    found = [
-        _system(host),
-        *damaged,
-        *found,
-        *(f for c in checks for f in status.run(c.check, context)),
-    ]
+    checked = [finding for file in checks for finding in status.run(file.check, context)]
+    found = [_system(host), *damaged, *found, *checked]
     if not _has_fault(found):
         found += map(trial_runner.unexplained, failed)
     return status.complete(session, host, replace(seen, trials=tried), found, running.answers)
@@ -66,17 +62,17 @@ def _has_fault(findings: Iterable[Finding]) -> bool:
 
 def _told_by(answers: Iterable[Mapping[str, Any]], known: Iterable[Finding]) -> list[Finding]:
     """What the trials have found that is not known already."""
-    news: list[Finding] = []
+    new: list[Finding] = []
     for finding in (Finding(**f) for answer in answers for f in answer.get("findings", ())):
         if finding.is_a(MISSING_DEPENDENCY):
-            news.append(finding._replace(level=Level.FAULT))
-        elif all(finding.text not in other.text for other in (*known, *news)):
-            news.append(status.as_reported(finding))
-    return news
+            new.append(finding._replace(level=Level.FAULT))
+        elif all(finding.text not in other.text for other in (*known, *new)):
+            new.append(status.as_reported(finding))
+    return new
 
 
 def _overruled(finding: Finding) -> Finding:
-    """A kernel has run, whatever our tables expected."""
+    """Turn a predicted fault into a note, since a kernel has run."""
     if finding.level != Level.FAULT or finding.is_a(INTERNAL_ERROR):
         return finding
     return finding._replace(level=Level.NOTE, text=f"{finding.text} A kernel ran all the same.")

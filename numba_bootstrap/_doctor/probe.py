@@ -20,13 +20,13 @@ LAUNCH = "launch"  # the parent's word, once the driver has answered
 
 def _driver(host: Host) -> None:
     """An event for each answer, and an empty one at the end."""
-    for answers in _backends.for_host(host).probe_driver(host):
+    for answers in _backends.for_host(host).probe_driver(host) or ():
         emit(**answers)
     emit()
 
 
 def _trial(host: Host, module: str) -> None:
-    """An event for each step, and a last one with the error and the repairs."""
+    """An event for each step, one with the repairs, and a last one with the error."""
     found: list[Finding] = []
     error, files = "", []
     try:
@@ -40,16 +40,16 @@ def _trial(host: Host, module: str) -> None:
         text = "".join(traceback.format_exception_only(type(failure), failure))
         error, files = text[text.rfind("\n" + type(failure).__name__) + 1 :], _files_of(failure)
     session = sessions.current()
-    found += session.findings.values() if session else ()
-    emit(
-        error=error.strip(),
-        files=files,
-        repairs=session.repairs if session else {},
-        effective=repair_states.effective_repairs(session),
-        risk=repair_states.risk(session),
-        states=repair_states.states(session, host),
-        findings=[finding._replace(install=None)._asdict() for finding in found],
-    )
+    if session:  # of the stock trial, only the outcome counts
+        found += session.findings.values()
+        emit(
+            repairs=session.repairs,
+            effective=repair_states.effective_repairs(session, host),
+            risk=repair_states.risk(session, host),
+            states=repair_states.states(session, host),
+        )
+    findings = [finding._replace(install=None)._asdict() for finding in found]
+    emit(error=error.strip(), files=files, findings=findings)
 
 
 def _files_of(error: BaseException) -> list[str]:

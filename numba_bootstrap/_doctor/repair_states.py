@@ -11,7 +11,7 @@ from .._runtime.watchlist import target_modules
 
 
 def states(session: Session | None, host: Host) -> dict[str, RepairState]:
-    """By code: those of this machine's backend, and any other that has been at work."""
+    """The state of each repair of this machine's backend, and of any other that has acted."""
     backend = _backends.chosen(host)
     repairs = _backends.repairs(backend)
     codes = [repair.code for repair in repairs]
@@ -45,32 +45,26 @@ def _state(session: Session | None, code: str, spared: dict[str, str]) -> Repair
     return RepairState(State.NOT_NEEDED, spared.get(code, State.NOT_LOADED))
 
 
-def effective_repairs(session: Session | None) -> list[str]:
+def _needed(session: Session, repair: Repair) -> bool:
+    return any(to.needs(repair) for to in session.attached.values())
+
+
+def effective_repairs(session: Session, host: Host) -> list[str]:
     """The codes of the repairs in force, less those that change nothing on this machine."""
-    if session is None:
-        return []
-    attached = session.attached.values()
-    repairs = _backends.repairs(_backends.chosen(Host.current()))
+    repairs = _backends.repairs(_backends.chosen(host))
     routine = [r for r in repairs if r.is_routine and r.code in session.repairs]
-    idle = {r.code for r in routine if not any(to.needs(r) for to in attached)}
+    idle = {repair.code for repair in routine if not _needed(session, repair)}
     return [code for code in session.repairs if code not in idle]
 
 
-def risk(session: Session | None) -> str:
+def risk(session: Session, host: Host) -> str:
     """The cause of a fault that stock Numba has here, and that strikes only at random."""
-    attached = session.attached.values() if session else ()
-    repairs = _backends.repairs(_backends.chosen(Host.current()))
-    needed = (
-        repair.fault.cause
-        for repair in repairs
-        if repair.is_random and repair.fault
-        if any(to.needs(repair) for to in attached)
-    )
-    return next(needed, "")
+    random = (repair for repair in _backends.repairs(_backends.chosen(host)) if repair.is_random)
+    return next((r.fault.cause for r in random if r.fault and _needed(session, r)), "")
 
 
 def joined(*processes: dict[str, RepairState]) -> dict[str, RepairState]:
-    """Of what several processes say of a repair, that which tells the most."""
+    """Merge several processes' states, keeping for each repair the one that tells the most."""
     order = (State.DISABLED, State.INCOMPATIBLE, State.APPLIED, State.NOT_NEEDED)
     codes = dict.fromkeys(code for each in processes for code in each)
     return {

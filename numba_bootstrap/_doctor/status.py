@@ -49,7 +49,7 @@ def _predict(context: Context) -> Iterable[Finding]:
 
 
 def run(check: Check, context: Context) -> list[Finding]:
-    """A check that crashes is itself a result."""
+    """Run a check. If it crashes, that is reported as a finding."""
     try:
         return list(check(context))
     except Exception as error:
@@ -72,7 +72,7 @@ def complete(
         return replace(seen, noted=findings, active=False, states=states)
     session.check_settings(host)
     repairs, variables = dict(session.repairs), dict(session.variables.values)
-    effective = repair_states.effective_repairs(session)
+    effective = repair_states.effective_repairs(session, host)
     for probe in probes:
         repairs.update(probe.get("repairs", {}))
         effective += probe.get("effective", [])
@@ -92,7 +92,7 @@ def complete(
 
 
 def as_reported(finding: Finding) -> Finding:
-    """These only warn as they happen, but after one we cannot vouch for the set-up."""
+    """Make a fault of a bug of ours or a missed repair, which only warn in a program."""
     is_fault = finding.is_a(INTERNAL_ERROR, REPAIR_OFF)
     return finding._replace(level=Level.FAULT) if is_fault else finding
 

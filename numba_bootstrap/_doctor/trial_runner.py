@@ -23,7 +23,7 @@ _NEEDED = ("numba", "llvmlite", "numpy", "cuda-bindings", "cuda-core", "cuda-pat
 
 
 class Trials:
-    """Their child processes start at once, and import their target while the driver is probed."""
+    """Runs the trials in child processes, which import their target while the driver is probed."""
 
     def __init__(self, host: Host, session: Session | None, targets: Iterable[Target]) -> None:
         self._host, self._session = host, session
@@ -55,7 +55,7 @@ class Trials:
             process.go(LAUNCH if launch else "")
 
     def results(self, seconds: float) -> list[Trial]:
-        """Wait for them all."""
+        """Wait for every child, and return their trials."""
         end = time.monotonic() + seconds
         answers = {key: _answer(process, end, seconds) for key, process in self._children.items()}
         for key in answers:
@@ -120,7 +120,7 @@ def damaged(host: Host, failed: Iterable[Trial]) -> Iterator[Finding]:
 
 
 def unexplained(trial: Trial) -> Finding:
-    """A failed trial that nothing else accounts for."""
+    """The finding for a failed trial that nothing else accounts for."""
     full = trial.step == Step.CONTEXT and "OUT_OF_MEMORY" in trial.error
     if CONTEXT_REFUSED.search(trial.error) or full:
         return CONTEXT_REFUSED.seen(found=trial.failure)

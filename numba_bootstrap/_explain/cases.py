@@ -17,6 +17,8 @@ from .catalogue import FAULTS
 from .page import Page, pattern
 
 MOST_GIB = 4
+# By the fault's own words; by a status, a missing name or a crash; with several causes, or none.
+SURE, LIKELY, UNSURE = "sure", "likely", "unsure"
 _MOST_MATCHES = 50  # of one kind on one page
 _SAME_ERROR = 500  # two signs that are this near are taken for one error's
 _STATUS_NAME = re.compile(r"(?:nvJitLinkError: |[A-Z]+_)ERROR_[A-Z_]+|CudaAPIError: \[[0-9]+\]")
@@ -39,14 +41,6 @@ _DETAILS: dict[Fault, Callable[[str], str]] = {
     toolkit.LIBNVVM_UNFIT: lambda text: clues.toolkit_for(clues.architecture(text)),
     packages.NUMPY_SKEW: lambda text: numpy_bound(text) and f'pip install "{numpy_bound(text)}"',
 }
-
-
-class Certainty:
-    """How sure an answer is."""
-
-    SURE = "sure"  # the fault's own words
-    LIKELY = "likely"  # a status, a missing name or a crash
-    UNSURE = "unsure"  # several causes, or none that is known
 
 
 class Case(NamedTuple):
@@ -131,7 +125,7 @@ def _signs(page: Page, hinted: list[Any]) -> Iterator[_Sign]:
 
 
 def _gives_way(page: Page, sign: _Sign, other: _Sign) -> bool:
-    """Whether the other sign says more of the same error."""
+    """Whether the other sign is of the same error, and more specific."""
     overlaps = other.start < sign.end and sign.start < other.end
     if overlaps and other.kind == sign.kind:
         return other.weight > sign.weight
@@ -158,9 +152,9 @@ def _holds_for_asker(page: Page, sign: _Sign) -> bool:
 def _case(page: Page, sign: _Sign) -> Case:
     fault = sign.fault
     told = _DETAILS[fault](page.around(sign.start, sign.end, 250)) if fault in _DETAILS else ""
-    certainty = Certainty.SURE if sign.kind == _OWN_TEXT else Certainty.LIKELY
+    certainty = SURE if sign.kind == _OWN_TEXT else LIKELY
     if fault.causes or fault in (packages.SETTING_UP, driver.NEW_STATUS, packages.CRASH_IN_NUMBA):
-        certainty = Certainty.UNSURE
+        certainty = UNSURE
     line, foreign = page.excerpt(sign.start, sign.end), tracebacks.foreign(page, sign.start)
     return Case(fault, page.number(sign.start), line, told or sign.told, certainty, foreign)
 

@@ -1,7 +1,5 @@
 """Every kind of fault: those of `_faults`, and those that the repairs declare."""
 
-from __future__ import annotations
-
 from .. import _backends
 from .._faults import Fault, driver, neighbours, packages, program, rocm, settings, toolkit
 

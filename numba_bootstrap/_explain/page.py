@@ -24,7 +24,7 @@ REACH = 2500  # how far above an error its frames are sought
 
 
 def squeezed(text: str) -> str:
-    """A text as a page has it."""
+    """Drop whitespace, and unify quotes and slashes, as a page does."""
     return "".join(text.translate(_SIGNS).split())
 
 

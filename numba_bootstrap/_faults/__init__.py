@@ -12,6 +12,17 @@ from typing import Any
 from .._core.text import harmless
 from .._core.value import NamedTuple
 
+# Wording that several faults share.
+BY_IMPORT = "`import numba_bootstrap` repairs it"
+BY_FIX = "run `numba-bootstrap fix`"
+BY_DOCTOR = "run `numba-bootstrap doctor` on that machine"
+REFUSED_IMAGE_CAUSES = (
+    ("The toolkit or nvJitLink is of a later major version than the driver",
+     "`nvidia-smi` shows an earlier CUDA", f"{BY_FIX}, or update the driver"),
+    ("A `cache=True` kernel was compiled on a node with a newer driver",
+     "only some nodes fail", BY_IMPORT),
+)  # fmt: skip
+
 
 class Level:
     """How much a finding matters."""
@@ -84,7 +95,6 @@ class Finding(NamedTuple):
         return harmless("\n".join([self.text, *self.details()]))
 
     def to_dict(self) -> dict[str, str]:
-        """The finding as JSON has it."""
         return {
             key: value for key, value in self._asdict().items() if key not in ("install", "fault")
         }
@@ -107,7 +117,7 @@ class Fault(NamedTuple):
 
     id: str
     cause: str
-    fix: str
+    fix: str = BY_DOCTOR
     errors: tuple[str, ...] = ()
     fixed_by: str = FixedBy.USER
     level: str = Level.FAULT
@@ -130,15 +140,3 @@ class Fault(NamedTuple):
         """Find one of its errors in a text. Each "..." is a group of the match."""
         patterns = ("(.{0,200}?)".join(map(re.escape, e.split("..."))) for e in self.errors)
         return next(filter(None, (re.search(p, text, re.IGNORECASE) for p in patterns)), None)
-
-
-# Wording that several faults share.
-BY_IMPORT = "`import numba_bootstrap` repairs it"
-BY_FIX = "run `numba-bootstrap fix`"
-BY_DOCTOR = "run `numba-bootstrap doctor` on that machine"
-REFUSED_IMAGE_CAUSES = (
-    ("The toolkit or nvJitLink is of a later major version than the driver",
-     "`nvidia-smi` shows an earlier CUDA", f"{BY_FIX}, or update the driver"),
-    ("A `cache=True` kernel was compiled on a node with a newer driver",
-     "only some nodes fail", BY_IMPORT),
-)  # fmt: skip

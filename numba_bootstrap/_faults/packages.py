@@ -4,16 +4,16 @@ from . import BY_DOCTOR, Fault, FixedBy, Level
 
 TIMED_OUT = Fault("timed-out",
     cause="Numba did not import and compile in time, as on a slow file system or a busy node.",
-    fix="try again, with a longer --timeout")  # fmt: skip
+    fix="try again, with a longer --timeout")
 HIDDEN_PACKAGE = Fault("hidden-package",
     cause="A file of yours has the name of a package that Numba needs, and hides it.",
     fix="rename that file",
     errors=("__path__ attribute not found on 'cuda'", "'cuda' is not a package",
-            "'numba' is not a package", "partially initialized module 'numba'"))  # fmt: skip
+            "'numba' is not a package", "partially initialized module 'numba'"))
 CORE_SKEW = Fault("version-skew/core-skew", fixed_by=FixedBy.FIX,
     cause="cuda-core needs newer bindings than are installed. `pip check` does not see this.",
     fix="install newer cuda-bindings, unless torch holds them",
-    errors=("cuda.core ... requires cuda-bindings >= ",))  # fmt: skip
+    errors=("cuda.core ... requires cuda-bindings >= ",))
 OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX,
     cause="numba-cuda and Numba are far apart in age, and one has moved what the other uses.",
     fix="install a Numba of the same age",
@@ -23,58 +23,56 @@ OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX,
             "module 'numba.cuda...' has no attribute '...'",
             "cannot import name '...' from 'numba.core...'",
             "cannot import name '...' from 'numba.np...'",
-            "module 'llvmlite...' has no attribute '...'"))  # fmt: skip
+            "module 'llvmlite...' has no attribute '...'"))
 NO_BINDINGS = Fault("bindings-missing",
     cause="numba-cuda needs NVIDIA's packages cuda-bindings and cuda-core, and one is missing.",
     fix='install "numba-cuda[cu12]", or "numba-cuda[cu13]" for CUDA 13',
-    errors=("CUDA Python bindings not found", "No module named 'cuda'"))  # fmt: skip
+    errors=("CUDA Python bindings not found", "No module named 'cuda'"))
 NUMBA_MISSING = Fault("numba-missing", fixed_by=FixedBy.FIX,
     cause="Numba is not installed.",
     fix="install it as you install other packages",
-    errors=("No module named 'numba'",))  # fmt: skip
+    errors=("No module named 'numba'",))
 FROZEN = Fault("unknown-target/frozen", level=Level.WARNING,
     cause="This frozen application lacks Numba's source, so Numba chooses its own libraries.",
-    fix="freeze it with PyInstaller, in an environment where numba-bootstrap is installed",
-)  # fmt: skip
+    fix="freeze it with PyInstaller, in an environment where numba-bootstrap is installed")
 NO_PROBE = Fault("no-probe", level=Level.NOTE,
     cause="This program is frozen or embeds Python, so nothing was tried in a child process.",
-    fix="run `numba-bootstrap doctor` in the environment that it was built from")  # fmt: skip
+    fix="run `numba-bootstrap doctor` in the environment that it was built from")
 TRIAL_FAILED = Fault("numba-broken",
     cause="A small kernel fails, and no known cause is here.",
-    fix="report this, with the output of `numba-bootstrap doctor --markdown`")  # fmt: skip
+    fix="report this, with the output of `numba-bootstrap doctor --markdown`")
 DAMAGED_PACKAGE = Fault("damaged-package", fixed_by=FixedBy.FIX,
     cause="A file of a package that Numba needs is missing, or is not as it was installed.",
-    fix="reinstall that package")  # fmt: skip
+    fix="reinstall that package")
 NUMPY_SKEW = Fault("version-skew/numpy-skew", fixed_by=FixedBy.FIX,
     cause="NumPy or llvmlite is not of a version that this Numba supports.",
     fix="install a Numba that supports it",
     errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvm",
             "numba 0...requires numpy..., but you have",
-            "initialization of _internal failed without raising an exception"))  # fmt: skip
+            "initialization of _internal failed without raising an exception"))
 MANAGED_PYTHON = Fault("managed-python", level=Level.NOTE,
     cause="This is the system's Python: pip refuses it with `externally-managed-environment`.",
     fix="make a virtual environment (`python3 -m venv .venv`), and install into that",
-    errors=("externally-managed-environment",))  # fmt: skip
+    errors=("externally-managed-environment",))
 NO_LINKER_PACKAGE = Fault("missing-dependency/no-linker-package",
     cause="A package, such as an older cuDF, needs a linker package for this series of CUDA.",
     fix="install its build for the CUDA that `nvidia-smi` shows, with all its dependencies",
     errors=tuple(f"No module named '{name}'" for name in ("pynvjitlink", "cubinlinker",
-                                                          "ptxcompiler")))  # fmt: skip
+                                                          "ptxcompiler")))
 TYPING_IN_PACKAGE = Fault("version-skew/typing-in-package",
     cause="Numba cannot compile a function of an installed package.",
-    fix=BY_DOCTOR,
     causes=(
         ("That package does not suit this release of Numba or NumPy",
          "its own examples fail too", "upgrade it, or install the releases that it was made for"),
         ("It was given a type that it does not take", "its examples work", "look at your call"),
-    ))  # fmt: skip
+    ))
 UNFIT_PYTHON = Fault("version-skew/unfit-python",
     cause="This Numba does not support the Python, or the SciPy, that is installed.",
     fix="upgrade Numba and llvmlite; if none supports this Python yet, use an older Python",
     errors=("Numba needs Python ... or greater", "Numba requires SciPy version",
             "Cannot install on Python version ... only versions",
             "No matching distribution found for numba", "Failed building wheel for numba",
-            "No matching distribution found for llvmlite"))  # fmt: skip
+            "No matching distribution found for llvmlite"))
 BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite",
     cause="llvmlite's library does not load, or was never built.",
     fix="reinstall llvmlite from a wheel, with a current pip; on Windows, also install "
@@ -82,57 +80,53 @@ BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite",
     errors=("load shared object file: libllvmlite", "load shared object file: llvmlite",
             "load shared object file 'libllvmlite", "load shared object file 'llvmlite",
             "llvm-config failed executing", "Failed building wheel for llvmlite",
-            "No such file or directory: 'llvm-config'", "Building wheel for llvmlite...error"),
-)  # fmt: skip
+            "No such file or directory: 'llvm-config'", "Building wheel for llvmlite...error"))
 BROKEN_NUMBA = Fault("damaged-package/broken-numba",
     cause="One of Numba's compiled modules does not load.",
     fix="reinstall Numba for this Python; on Windows, also install Microsoft's Visual C++ "
     "runtime, and on Linux a newer libstdc++ if the error names it",
     errors=("Numba could not be imported", "DLL load failed while importing _typeconv",
-            "cannot import name '_typeconv' from 'numba.core.typeconv'"))  # fmt: skip
+            "cannot import name '_typeconv' from 'numba.core.typeconv'"))
 IMPORT_FAILS = Fault("version-skew/import-fails",
     cause="Numba, or a package below it, fails as it is imported.",
-    fix=BY_DOCTOR,
     causes=(
         ("Its release does not suit the installed NumPy, llvmlite, Python or NVIDIA's packages",
          "it began with an upgrade", "run `numba-bootstrap fix`, or upgrade them together"),
         ("Its files are damaged, mixed from two installs, or need a system library",
          "a fresh environment works", "reinstall the package that the traceback ends in"),
-    ))  # fmt: skip
+    ))
 NO_CACHE_FOLDER = Fault("no-cache-folder",
     cause="A `cache=True` function has no folder that it may write to, or lies in an archive.",
     fix="set NUMBA_CACHE_DIR to a folder of yours; install that package unzipped",
-    errors=("cannot cache function ... no locator available",))  # fmt: skip
+    errors=("cannot cache function ... no locator available",))
 NUMPY_ABI = Fault("version-skew/numpy-abi",
     cause="A compiled package, perhaps Numba, was built for another version of NumPy.",
     fix="upgrade the package that the traceback names, or install the NumPy that it asks for",
     errors=("numpy.core.multiarray failed to import", "compiled using NumPy 1.x cannot be run",
             "module compiled against API version", "numpy.dtype size changed",
-            "_ARRAY_API not found"))  # fmt: skip
+            "_ARRAY_API not found"))
 CONFLICTING_SETTINGS = Fault("old-setting/conflicting-settings",
     cause="Settings for Numba's linker or memory manager do not suit each other, or this release.",
     fix="unset the NUMBA_CUDA_* variables that the error names; for LTO, install nvJitLink",
     errors=("and CUDA_ENABLE_PYNVJITLINK at the same time", "LTO and additional flags require",
-            "EMM Plugin interface has version", "NVRTC objects should not be used with"),
-)  # fmt: skip
+            "EMM Plugin interface has version", "NVRTC objects should not be used with"))
 OUT_OF_STEP = Fault("version-skew/out-of-step",
     cause="A package asks for a name that the installed Numba, NumPy or llvmlite does not have.",
-    fix="upgrade the package that asks; or install the release that it was made for")  # fmt: skip
+    fix="upgrade the package that asks; or install the release that it was made for")
 BUILT_FOR_OTHER = Fault("version-skew/built-for-other",
     cause="A package was made for another release of one that it uses.",
     fix="upgrade the package that the error names, and the one that the traceback ends in",
     errors=("Cannot patch Numba", "cuda.bindings... does not export expected C function",
             "cuda.ccuda... does not export expected C function",
             "C function cuda... has wrong signature", "libnvJitLink.so... is too old",
-            "module 'coverage.types' has no attribute"))  # fmt: skip
+            "module 'coverage.types' has no attribute"))
 CRASH_IN_NUMBA = Fault("crash",
     cause="The process has crashed inside Numba, or a library that it had called.",
-    fix=f"{BY_DOCTOR}; its trial survives a crash, and names the step")  # fmt: skip
+    fix=f"{BY_DOCTOR}; its trial survives a crash, and names the step")
 SETTING_UP = Fault("numba-broken/setting-up",
     cause="Numba could not set up the GPU, and the log does not tell why.",
-    fix=BY_DOCTOR,
     errors=("CudaSupportError", "NvvmSupportError", "NvrtcSupportError", "CCSupportError",
             "DynamicLibNotFoundError", "CudaRuntimeError", "CudaDriverError",
             "Error at driver init", "Can't determine search priority",
             "when calling nvrtcVersion()", "Driver returned device ... instead of",
-            "NvrtcError: Failed to call", "NotImplementedError: Unsupported platform"))  # fmt: skip
+            "NvrtcError: Failed to call", "NotImplementedError: Unsupported platform"))

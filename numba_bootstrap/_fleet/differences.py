@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, Mapping, NamedTuple
+from typing import Any, List, Mapping, Tuple
 
 from .._faults import Level
 
+Groups = List[Tuple[str, List[str]]]  # each value of a fact and its nodes, the most common first
 _SAME_PLACE = ("system", "torch", "nemo")  # findings that are facts, and have no key of their own
 _UNUSABLE = "not usable"
 
@@ -39,23 +40,16 @@ def facts(report: Mapping[str, Any]) -> dict[str, str]:
     return {name: str(value) for name, value in found.items()}
 
 
-class Difference(NamedTuple):
-    """One fact, and the nodes that have each of its values; the most common first."""
-
-    name: str
-    groups: list[tuple[str, list[str]]]
-
-
-def find_differences(nodes: Mapping[str, Mapping[str, str]]) -> list[Difference]:
+def find_differences(nodes: Mapping[str, Mapping[str, str]]) -> dict[str, Groups]:
     """The facts on which the nodes disagree, those that set the fewest apart first."""
-    found = []
+    found = {}
     for name in dict.fromkeys(name for known in nodes.values() for name in known):
         groups: dict[str, list[str]] = {}
         for node, known in nodes.items():
             groups.setdefault(known.get(name) or "none", []).append(node)
         if len(groups) > 1:
-            found.append(Difference(name, sorted(groups.items(), key=lambda group: -len(group[1]))))
-    return sorted(found, key=lambda difference: -len(difference.groups[0][1]))
+            found[name] = sorted(groups.items(), key=lambda group: -len(group[1]))
+    return dict(sorted(found.items(), key=lambda fact: -len(fact[1][0][1])))
 
 
 def shared_problems(nodes: Mapping[str, Mapping[str, str]]) -> dict[str, str]:

@@ -144,7 +144,7 @@ def _failed(text: str) -> Iterator[Failed]:
 
 
 def split_by_process(blocks: Iterable[str]) -> Iterator[Output | Failed]:
-    """What each process has left in this text, and the failures that its launcher reports."""
+    """Yield each process's reports, and the failures that the launcher names."""
     # The prefixes must be known before the first line is read, and a pipe can be read only once.
     options: dict[str, Any] = {"encoding": "utf-8", "errors": "replace", "newline": "\n"}
     with tempfile.SpooledTemporaryFile(_LONGEST, "w+", **options) as file:

@@ -31,7 +31,6 @@ def installed(host: Host) -> dict[str, Package]:
 
 
 def versions(host: Host) -> dict[str, str]:
-    """The version of each of them."""
     return {name: package.version for name, package in installed(host).items()}
 
 

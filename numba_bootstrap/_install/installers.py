@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from typing import Sequence
 
 from .._core import packages
 from .._core.files import read_text, short_name
 from .._core.host import Host, in_notebook
 from .._core.listings import listdir
 from .._faults import Finding, Install
-from . import distributions, projects
-from .requirements import downgraded
+from . import projects
 
 _CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows
 
@@ -23,7 +21,8 @@ def command(host: Host, install: Install) -> list[str]:
 
     torch stays as it is. Where all are installed already, their files are lost, so it reinstalls.
     """
-    from .requirements import all_met
+    from . import distributions
+    from .requirements import all_met  # `packaging` is slow to load
 
     in_conda = packages.in_conda(host.prefix)
     versions = distributions.versions(host)
@@ -49,16 +48,6 @@ def command(host: Host, install: Install) -> list[str]:
     else:
         start = [host.executable, "-m", "pip", "install"]
     return [*start, *(["--force-reinstall", "--no-deps"] if again else []), *install.pip]
-
-
-def downgrades(host: Host, arguments: Sequence[str]) -> list[str]:
-    """A sentence for each installed package that one of these requirements is below."""
-    versions = distributions.versions(host)
-    versions.update(packages.in_conda(host.prefix))
-    return [
-        f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
-        for name in downgraded(arguments, versions)
-    ]
 
 
 def _conda(host: Host) -> str:
@@ -95,17 +84,12 @@ def typed(host: Host, arguments: list[str]) -> str:
     return " ".join([program, *rest])
 
 
-def steps(host: Host, arguments: list[str]) -> list[list[str]]:
-    """The command, and any that must follow it."""
-    return [arguments, *projects.afterwards(host, arguments)]
-
-
 def with_command(host: Host, finding: Finding) -> Finding:
     """The finding, with its install as a command. Its own fix becomes the second way out."""
     arguments = command(host, finding.install) if finding.install else []
     if not arguments:
         return finding._replace(install=None)
-    fix = "\n          ".join(typed(host, step) for step in steps(host, arguments))
+    fix = "\n          ".join(typed(host, step) for step in projects.steps(host, arguments))
     if in_notebook() and host.windows:  # cmd has no comment
         finding = finding._replace(text=f"{finding.text} After the install, restart the kernel.")
     elif in_notebook():

@@ -41,12 +41,12 @@ def command(host: Host, install: Install, from_conda: bool, again: bool) -> list
     return []
 
 
-def afterwards(host: Host, arguments: list[str]) -> list[list[str]]:
-    """What must follow a command. pixi's `add` installs only where there is one environment."""
+def steps(host: Host, arguments: list[str]) -> list[list[str]]:
+    """A command, and any that must follow: pixi's `add` installs only a sole environment."""
     if arguments[1:3] != ["add", "--manifest-path"]:
-        return []
+        return [arguments]
     name = os.path.basename(host.prefix)
-    return [[arguments[0], "install", *arguments[2:4], "--environment", name]]
+    return [arguments, [arguments[0], "install", *arguments[2:4], "--environment", name]]
 
 
 def _conda_platform(host: Host) -> str:

@@ -1,7 +1,5 @@
 """Files of the user's that hide a package which a GPU target needs."""
 
-from __future__ import annotations
-
 import os
 import sys
 from typing import Iterable, Iterator, Sequence

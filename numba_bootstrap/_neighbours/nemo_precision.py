@@ -4,13 +4,12 @@ With Numba's binding variable at 1, NeMo stops upcasting 16-bit logits, and its 
 bfloat16. https://github.com/NVIDIA-NeMo/NeMo/issues/15996
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys
 from typing import Any
 
+from .._core.files import read_text
 from .._faults import Fault, FixedBy
 from .._runtime.attachment import Attachment
 from .._runtime.calls import Original
@@ -26,12 +25,28 @@ BFLOAT16 = Fault("nemo-bf16", fixed_by=FixedBy.IMPORT,
 )  # fmt: skip
 
 
-def is_ours() -> bool:
+def _is_ours() -> bool:
     """Whether the import has set the variable, and not the user."""
     return os.environ.get(MARK + BINDING) == "1"
 
 
-UPCAST = Repair(BFLOAT16, needed=lambda to: os.environ.get(BINDING) == "1" and not is_ours())
+def _reads_our_variable(to: Attachment) -> bool:
+    return _is_ours() and BINDING in read_text(to.loaded(".").__file__)
+
+
+OUR_VARIABLE = Repair(BFLOAT16, needed=_reads_our_variable)
+
+
+@OUR_VARIABLE.wraps(".", "is_numba_cuda_fp16_supported")
+def _hide_our_variable(to: Attachment, original: Original, return_reason: bool) -> Any:
+    if not _is_ours():
+        return original()
+    to.applied(OUR_VARIABLE, f"NeMo does not see the {BINDING} that the import has set")
+    reason = f"Set {BINDING}=1 yourself to keep fp16; numba_bootstrap's setting does not count."
+    return (False, reason) if return_reason else False
+
+
+UPCAST = Repair(BFLOAT16, needed=lambda to: os.environ.get(BINDING) == "1" and not _is_ours())
 
 
 @UPCAST.wraps(".", "RNNTLossNumba.forward|MultiblankRNNTLossNumba.forward|TDTLossNumba.forward")

@@ -30,7 +30,6 @@ class Library(NamedTuple):
     origin: str
 
     def to_dict(self) -> dict[str, str]:
-        """The library as JSON has it."""
         return {"path": self.path, "version": dotted(self.version, ""), "origin": self.origin}
 
 

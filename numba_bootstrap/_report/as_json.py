@@ -13,7 +13,6 @@ from .job import place_in_job
 
 
 def document(report: Report) -> dict[str, Any]:
-    """The report as plain data."""
     return {
         "schema": SCHEMA,
         "ok": report.ok,

@@ -29,7 +29,6 @@ def printable(text: str) -> str:
 
 
 def text(report: Report) -> str:
-    """The whole report."""
     lines = [headline(report)]
     for finding in report.findings:
         lines += [f"{MARKS[finding.level]} {finding.text}", *details(report, finding)]

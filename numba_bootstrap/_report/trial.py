@@ -54,5 +54,4 @@ class Trial(NamedTuple):
         return f"fails to {self.step}, in {self.package}: {shown}"
 
     def to_dict(self) -> dict[str, Any]:
-        """The trial as JSON has it."""
         return {**self._asdict(), "passed": not self.error, "launched": self.launched}

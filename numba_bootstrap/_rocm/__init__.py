@@ -1,11 +1,8 @@
-"""AMD's and Hygon's GPUs. This file is on the import path: it has what the import needs."""
-
-from __future__ import annotations
+"""AMD's and Hygon's GPUs. This file is on the import path: it only looks for signs of them."""
 
 import os
 
 from .._core.host import WSL_DEVICE, Host
-from .._runtime.session import Session
 from .._runtime.watchlist import TARGETS
 
 DEVICE = "/dev/kfd"
@@ -30,10 +27,3 @@ def has_libraries(host: Host) -> bool:
         names = []
     named = any(map(host.get, (*ROOT_SETTINGS, "ROCMLITE_LIBRARY_PATH")))
     return named or any(name.startswith(("rocm", "dtk")) for name in names)
-
-
-def prepare(session: Session, host: Host) -> None:
-    """Set the plan's variables now, since the ROCm targets read them as they load."""
-    from .planner import set_variables
-
-    set_variables(session, host)

@@ -1,63 +1,32 @@
-"""The backend for ROCm and Hygon's DTK."""
+"""ROCm's and DTK's side of `_runtime/backend.py`, for `status()` and the commands."""
 
 from __future__ import annotations
 
 import os
-from typing import Any, Callable, Iterator
+from typing import Callable, Iterator
 
 from .._core.host import Host
 from .._core.versions import dotted
 from .._faults import Finding, Level
 from .._faults.driver import NO_GPU
 from .._faults.rocm import KFD_MISSING, KFD_PERMISSION, ROCM_IN_WSL
-from .._faults.settings import UNKNOWN_TARGET, too_late
 from .._install.installers import with_command
 from .._report import LIBRARY, PASSED_OVER, Library, Report
 from .._report.trial import Step
-from .._runtime.attachment import Attachment
 from .._runtime.backend import DriverProbe, Exports
-from .._runtime.repair import Repair, repairs_in
 from .._runtime.session import Session
 from .._runtime.target import installed
-from .._runtime.watchlist import Row, load
+from .._runtime.watchlist import Row
 from . import DEVICE
-from .discovery import VARIABLES, Facts
-from .loaded_target import Rocm
+from .discovery import Facts
 from .plan import LABELS
 from .planner import make_plan, warnings
-from .registry import CHECKS, REPAIRS
 from .target import Kind, RocmTarget
-
-
-def all_repairs() -> list[Repair]:
-    """For any target."""
-    return [repair for file in REPAIRS for repair in repairs_in(f"_rocm.repairs.{file}")]
-
-
-def checks() -> list[Any]:
-    """The modules whose `check` only `doctor` runs."""
-    return [load(f"_rocm.checks.{file}") for file in CHECKS]
-
-
-def attach(to: Attachment, target: RocmTarget) -> Rocm:
-    """Load the libraries of a target that is loading, and put its repairs in place."""
-    rocm, runtime = Rocm(to, target), target.needs[0]
-    rocm.preload()
-    if to.late and VARIABLES.get(runtime) in to.session.variables.values:
-        to.session.record([too_late(f"{target.name} looked for the {LABELS[runtime]}")])
-    if target.is_hygons:
-        text = f"This {target.name} is not upstream's: it gets variables and preloading"
-        to.session.record([UNKNOWN_TARGET.seen(f"{text}, and no patch.", fix="")])
-    files = [file for file, trait in REPAIRS.items() if target.has(trait)]
-    rocm.apply(*(repair for file in files for repair in repairs_in(f"_rocm.repairs.{file}")))
-    return rocm
-
 
 _LOST = "comes later in order"
 
 
 def describe(session: Session | None, host: Host, probed: DriverProbe | None) -> Report:
-    """What is installed and chosen."""
     plan = make_plan(host)
     found, root = plan.facts, plan.root
     backend = "rocm" if root or found.gpus else "none"
@@ -103,7 +72,6 @@ def _device(host: Host, found: Facts) -> Iterator[Finding]:
 
 
 def exports(session: Session | None, host: Host, build: bool) -> Exports:
-    """The variables that lead other programs to the same choice."""
     plan = make_plan(host)
     found, variables = plan.facts, dict(plan.variables)
     if build and plan.root:
@@ -114,24 +82,13 @@ def exports(session: Session | None, host: Host, build: bool) -> Exports:
     return Exports(variables, faults)
 
 
-def has_driver(host: Host) -> bool:
-    """None to probe: the kernel's files tell all that we ask."""
-    return False
-
-
-def probe_driver(host: Host) -> Iterator[dict[str, Any]]:
-    """Nothing."""
-    return iter(())
-
-
 def targets(host: Host) -> list[RocmTarget]:
     """The installed targets. With none, Numba itself stands in, and has no folder."""
     return list(installed(host, "rocm")) or [RocmTarget(Row("numba", "numba", ""), host, "")]
 
 
-def can_launch(host: Host, probed: DriverProbe) -> bool:
-    """No launch on ROCm has been tested on hardware, so no verdict rests on one."""
-    return False
+def probe_driver(host: Host) -> None:
+    """The kernel's files tell all that we ask. No verdict rests on a launch, which is untested."""
 
 
 def trial(

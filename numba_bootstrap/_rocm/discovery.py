@@ -85,7 +85,7 @@ class Facts(NamedTuple):
 
 
 def discover(host: Host) -> Facts:
-    """Look everywhere."""
+    """Find every ROCm, librocmlite and GPU, and the installed targets."""
     roots: dict[str, Root] = {}
     named = [path for name in ROOT_SETTINGS for path in host.get_paths(name)]
     trust = Trust(host, [*named, host.base_prefix, host.system("/opt/rocm")])  # the last is Numba's
@@ -112,7 +112,7 @@ def discover(host: Host) -> Facts:
 
 
 def libclang_in(folders: list[str]) -> list[str]:
-    """As numba.hip looks for it."""
+    """The copies of libclang that numba.hip would find in these folders."""
     return [path for folder in folders for path in sorted(expand(folder, "libclang.so*"))]
 
 

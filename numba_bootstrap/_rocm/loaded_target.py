@@ -1,13 +1,16 @@
 """A ROCm target that this process has loaded, as the repairs see it."""
 
-from __future__ import annotations
-
 import os
 
 from .._core.loader import load_with_needs
 from .._faults.rocm import MISSING_DEPENDENCY
+from .._faults.settings import UNKNOWN_TARGET, too_late
 from .._runtime.attachment import Attachment
+from .._runtime.repair import backends_repairs
+from .discovery import VARIABLES
+from .plan import LABELS
 from .planner import make_plan
+from .registry import REPAIRS
 from .target import RocmTarget
 
 
@@ -27,3 +30,17 @@ class Rocm(Attachment):
             except OSError as error:
                 text = f"{os.path.basename(path)} does not load: {error}"
                 self.session.record([MISSING_DEPENDENCY.seen(text, path)])
+
+
+def attach(to: Attachment, target: RocmTarget) -> Rocm:
+    """Load the libraries of a target that is loading, and put its repairs in place."""
+    rocm, runtime = Rocm(to, target), target.needs[0]
+    rocm.preload()
+    if to.late and VARIABLES.get(runtime) in to.session.variables.values:
+        to.session.record([too_late(f"{target.name} looked for the {LABELS[runtime]}")])
+    if target.is_hygons:
+        text = f"This {target.name} is not upstream's: it gets variables and preloading"
+        to.session.record([UNKNOWN_TARGET.seen(f"{text}, and no patch.", fix="")])
+    files = [file for file, trait in REPAIRS.items() if target.has(trait)]
+    rocm.apply(*backends_repairs("rocm", files))
+    return rocm

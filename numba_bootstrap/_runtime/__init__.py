@@ -1,1 +1,1 @@
-"""The import path: the hook, the session, and the undo of every change."""
+"""What runs in the user's program: the import hook, the engine of repairs, and the session."""

@@ -18,7 +18,7 @@ from .session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from inspect import Signature
     from types import ModuleType
     from typing import Any
@@ -40,24 +40,17 @@ class Attachment:
         self.session = session
         self.host = host
         self.package = package
+        self.label = package  # as messages name it
+        self.names: Mapping[str, Sequence[tuple[str, str]]] = {}  # a target's own, for hooks
         self.late = late
         self.patches = patches or session.patches  # those that end with this import of the package
         self._unresolved: dict[Repair, list[Hook]] = {}
         self._off: dict[Repair, str] = {}  # and why
         self._settled = False
 
-    @property
-    def label(self) -> str:
-        """The package, as messages name it."""
-        return self.package
-
     def module(self, name: str) -> str:
         """The full name of a hook's module."""
         return (self.package + name).rstrip(".") if name.startswith(".") else name
-
-    def places(self, key: str) -> Sequence[tuple[str, str]]:
-        """The modules and names that a hook without a name stands for."""
-        raise NotImplementedError
 
     def applied(self, repair: Repair, what: str) -> None:
         """Note that a repair is now in force."""
@@ -77,7 +70,7 @@ class Attachment:
         return sys.modules[self.module(name)]
 
     def blame(self, error: Exception) -> None:
-        """Where this error is one that a repair should have prevented, say why it has not."""
+        """If a repair should have prevented this error, report why it has not."""
         text = f"{type(error).__name__}: {error}"
         for repair in list(self._unresolved):
             if repair.fault is None or not repair.fault.search(text):
@@ -118,7 +111,7 @@ class Attachment:
             raise Incompatible(f"how {self.label} works cannot be read from its source")
         used = [hook for hook in hooks if hooks[hook] and hook.name]
         for hook in (hook for hook in hooks if hooks[hook] and not hook.name):
-            for module, name in self.places(hook.module):
+            for module, name in self.names.get(hook.module, ()):
                 used.append(Hook(module, name))
                 used[-1].wrapper = hook.wrapper
         self._unresolved[repair] = used

@@ -8,8 +8,6 @@ from .._core.host import Host
 from .._faults import Finding
 from .._install.distributions import Package
 from .._report import Report
-from .attachment import Attachment
-from .repair import Repair
 from .session import Session
 from .target import Target
 
@@ -49,26 +47,17 @@ class Exports(NamedTuple):
 class Backend(Protocol):
     """A maker's GPUs. Each `backend.py` implements this."""
 
-    def all_repairs(self) -> Sequence[Repair]:
-        """All that it can repair."""
-
-    def attach(self, to: Attachment, target: Any) -> Attachment:
-        """Put the repairs in place for a target that is loading."""
-
     def describe(self, session: Session | None, host: Host, probed: DriverProbe | None) -> Report:
         """What is installed and chosen. With `probed`, this process does not load the driver."""
 
     def exports(self, session: Session | None, host: Host, build: bool) -> Exports:
         """The variables that lead other programs to the same choice."""
 
-    def has_driver(self, host: Host) -> bool:
-        """Whether there may be a driver to probe, by the files alone."""
+    def probe_driver(self, host: Host) -> Iterator[dict[str, Any]] | None:
+        """The driver's answers, each before a riskier question; None where there is no driver.
 
-    def probe_driver(self, host: Host) -> Iterator[dict[str, Any]]:
-        """In a child process: the driver's answers, each given before a riskier question."""
-
-    def can_launch(self, host: Host, probed: DriverProbe) -> bool:
-        """Whether the trial should launch its kernel, and not only compile it."""
+        Only a child process iterates over them. With "can_launch", the trial launches its kernel.
+        """
 
     def targets(self, host: Host) -> Sequence[Target]:
         """The installed targets, the main one first. With none, one that has no folder."""
@@ -77,6 +66,3 @@ class Backend(Protocol):
         self, host: Host, target: Any, may_launch: Callable[[], bool]
     ) -> Iterator[str | Finding]:
         """In a child process: each step of a small program, before it is taken; and findings."""
-
-    def checks(self) -> Sequence[Any]:
-        """The modules whose `check` only `doctor` runs."""

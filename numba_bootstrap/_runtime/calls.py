@@ -59,7 +59,7 @@ class Original:
         return self._result
 
     def again(self, **changes: Any) -> Any:
-        """After it has failed: a second run, whose outcome counts in place of the first's."""
+        """Run the function a second time, after it has failed."""
         self._has_run, self.error = False, None
         return self(**changes)
 

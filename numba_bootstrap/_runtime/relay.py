@@ -40,7 +40,6 @@ class Relay:
         self._is_finalizing = sys.is_finalizing
 
     def call(self, /, *args: Any, **kwargs: Any) -> Any:
-        """One call."""
         if self._is_finalizing():
             return self._original(*args, **kwargs)
         return self._handler(self._original, args, kwargs)

@@ -6,7 +6,7 @@ from .watchlist import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from types import CodeType
     from typing import Any, TypeVar
 
@@ -67,7 +67,7 @@ class Repair:
         self.where, self.needed, self.is_routine = where, needed, is_routine
         self.is_random = is_random
         self.hooks: list[Hook] = []
-        self.before_module: dict[str, Callable[..., object]] = {}
+        self.before_module: dict[str, Any] = {}
         self.on_ready: Callable[..., object] | None = None
         self.on_failure: Callable[..., object] | None = None
 
@@ -90,7 +90,7 @@ class Repair:
 
         For the package itself it also runs at a late import.
         """
-        return lambda action: self.before_module.setdefault(module, action)  # type: ignore[return-value]
+        return lambda action: self.before_module.setdefault(module, action)
 
     def when_ready(self, action: Function) -> Function:
         """Decorates `action(attachment)`, which runs once all the hooks are resolved."""
@@ -106,6 +106,12 @@ class Repair:
 def repairs_in(file: str) -> list[Repair]:
     """Load one of our modules, and return the repairs that it declares, in their order."""
     return [value for value in vars(load(file)).values() if isinstance(value, Repair)]
+
+
+def backends_repairs(backend: str, files: Iterable[str] | None = None) -> list[Repair]:
+    """Load these files of a backend's table, or all of them, and return their repairs."""
+    files = load(f"_{backend}.registry").REPAIRS if files is None else files
+    return [repair for file in files for repair in repairs_in(f"_{backend}.repairs.{file}")]
 
 
 def resolve(module: Any, name: str) -> list[tuple[Any, str]]:

@@ -57,7 +57,7 @@ class Session:
         self._said: dict[str, object] = {}
 
     def guard(self, action: Callable[..., T], *args: Any) -> T | None:
-        """Run our own code where the user's is running. A bug becomes one warning."""
+        """Run our own code inside the user's program. A bug of ours becomes one warning."""
         try:
             return action(*args)
         except BootstrapError:
@@ -109,22 +109,18 @@ def current() -> Session | None:
     return _current.get("session")
 
 
-def mode() -> str:
-    """The value of NUMBA_BOOTSTRAP."""
-    return _setting("NUMBA_BOOTSTRAP")
-
-
-def _setting(name: str) -> str:
+def setting(name: str = "NUMBA_BOOTSTRAP") -> str:
+    """The value of one of our variables, cleaned and in lower case."""
     return clean(os.environ.get(name, "")).lower()
 
 
 def start(watch: Callable[[Session, Host], None]) -> Session | None:
     """Start a session unless there is one, for `watch` to fill. Gives None if switched off."""
-    if boolean(mode()) is False:
+    if boolean(setting()) is False:
         return None
-    if boolean(_setting("NUMBA_BOOTSTRAP_DEBUG")):
+    if boolean(setting("NUMBA_BOOTSTRAP_DEBUG")):
         log.enable()
-    codes = _setting(DISABLE).replace("_", "-").replace(",", " ").replace(";", " ")
+    codes = setting(DISABLE).replace("_", "-").replace(",", " ").replace(";", " ")
     new = Session(code.strip("\"'") for code in codes.split())
     # Another thread must not go on to Numba before the hooks are set.
     with _starting:
@@ -150,7 +146,7 @@ def stop() -> None:
 
 
 def importer() -> str:
-    """Who is importing the package. Our own start-up code leaves word in `sys`."""
+    """Return PROGRAM, COMMAND or HELPER. Our own start-up code sets its role in `sys`."""
     role = vars(sys).pop("_numba_bootstrap_role", None)
     argv = getattr(sys, "argv", None)
     program = os.path.basename(str(argv[0])) if isinstance(argv, list) and argv else ""

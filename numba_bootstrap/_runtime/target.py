@@ -13,7 +13,7 @@ from .._core import files, packages
 from .._core.host import Host
 from .._core.listings import listdir
 from .._core.versions import Version, numbers
-from .watchlist import TARGETS, Row, load
+from .watchlist import TARGETS, Row, find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,8 @@ class Target:
     names: Mapping[str, Sequence[tuple[str, str]]] = {}
 
     def __init__(self, row: Row, host: Host, folder: str) -> None:
-        self.name, self.module, self.folder = row.name, row.module, folder
+        self.name, self.module, self.backend = row.name, row.module, row.backend
+        self.folder = folder
         self.version = packages.versions(host.path, self.distribution).get(self.distribution, "")
         self.label = f"{self.title or self.name} {self.version}".strip()
         self.tag = self.name  # starts its stages' names, where it is not the first target
@@ -86,12 +87,6 @@ class Target:
         raise NotImplementedError
 
 
-def kind_of(row: Row) -> Any:
-    """Load a target's file, and return its class."""
-    file, _, name = row.kind.rpartition(".")
-    return getattr(load(file), name)
-
-
 def locate(row: Row, host: Host) -> str:
     """A target's folder, if it is installed and its redirector, if it has one, would run.
 
@@ -113,11 +108,11 @@ def installed(host: Host, backend: str) -> Iterator[Any]:
     for row in TARGETS:
         if row.backend == backend and row.module not in taken and (folder := locate(row, host)):
             taken.add(row.module)
-            yield kind_of(row)(row, host, folder)
+            yield find(row.kind)(row, host, folder)
 
 
 def identify(host: Host, module: str, folder: str) -> Any:
     """The target whose module lies in this folder. By default, the last with that module."""
     rows = [row for row in TARGETS if row.module == module]
     row = next((row for row in rows if row.package in folder.split(os.sep)[-3:]), rows[-1])
-    return kind_of(row)(row, host, folder)
+    return find(row.kind)(row, host, folder)

@@ -54,17 +54,23 @@ TARGETS = (
     Row("numba.roc", "numba.roc", "_rocm.targets.roc.Roc", mark="hsadrv/driver.py"),
     Row("numba.hip", "numba.hip", "_rocm.targets.hip.Hip", mark="__init__.py"),
 )  # fmt: skip
-# Each module, and our file with its repair.
+# Each module, and its repair in `_neighbours`.
 NEIGHBOURS = {
-    "ast_canopy": "_neighbours.numbast_parser",
-    "nemo.core.utils.numba_utils": "_neighbours.nemo_variable",
-    "nemo.collections.asr.parts.numba.rnnt_loss.rnnt_pytorch": "_neighbours.nemo_precision",
+    "ast_canopy": "numbast_parser.REPAIR",
+    "nemo.core.utils.numba_utils": "nemo_precision.OUR_VARIABLE",
+    "nemo.collections.asr.parts.numba.rnnt_loss.rnnt_pytorch": "nemo_precision.UPCAST",
 }
 
 
 def target_modules(backend: str = "") -> list[str]:
     """The modules that wake the targets of one backend, or of all."""
     return list(dict.fromkeys(row.module for row in TARGETS if backend in ("", row.backend)))
+
+
+def find(name: str) -> Any:
+    """Load what a table names as FILE.NAME."""
+    file, _, last = name.rpartition(".")
+    return getattr(load(file), last)
 
 
 def load(file: str) -> Any:

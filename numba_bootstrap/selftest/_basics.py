@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._compare import agree
+from ._compile import for_each_gpu, gpus, summary, to_ptx
 from ._kernels import basics
 from ._kernels.target import cuda
 from ._stages import COMPILER
@@ -33,8 +34,6 @@ def _case(name: str) -> tuple[Any, Any, Any]:
 
 def compile_with_libdevice(name: str, where: str) -> str:
     """Compile the maths kernel, and see that libdevice's functions were linked into it."""
-    from ._compile import gpus, summary, to_ptx
-
     kernel, x, _ = _case("libdevice maths")
     gpu = gpus()[0]
     ptx = to_ptx(kernel.py_func, (x, x), gpu.capability)
@@ -48,8 +47,6 @@ def check(name: str, where: str) -> str:
     kernel, x, expected = _case(name)
     out = np.zeros(expected.size, np.float32)
     if where == COMPILER:
-        from ._compile import for_each_gpu
-
         return for_each_gpu(kernel.py_func, (x, out))
     on_device = cuda.to_device(out)
     kernel[_BLOCKS, basics.THREADS](cuda.to_device(x), on_device)

@@ -9,6 +9,7 @@ import numpy as np
 from .._core.versions import Version, dotted
 from .._cuda.discovery.kinds import Kind
 from ._compare import agree
+from ._compile import for_each_gpu, gpus, summary, tensor_ptx
 from ._environment import capability, current_plan
 from ._kernels import Array, Kernel, Launch, naive, tiled
 from ._kernels.target import cuda
@@ -107,8 +108,6 @@ def warm_up(name: str) -> None:
 
 
 def _compile(name: str) -> str:
-    from ._compile import for_each_gpu, gpus, summary, tensor_ptx
-
     if name in _PLAIN:
         return for_each_gpu(_PLAIN[name].py_func, matrices((2, 2, 2)))
     listed = gpus(NEEDS[name].capability)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from numba import cuda, float32, types
+from numba import float32, types
 
 from .._cuda.discovery import traits
 from .._cuda.discovery.kinds import Kind
@@ -17,7 +17,7 @@ from ._compare import agree
 from ._compile import to_ptx
 from ._environment import capability, current_plan
 from ._kernels import Array
-from ._kernels.target import target
+from ._kernels.target import cuda, target
 from ._stages import COMPILER, GPU, Skip
 from ._torch import cuda_torch
 
@@ -27,11 +27,9 @@ _FOLDER = os.path.dirname(_kernels.__file__)
 def _nvrtc() -> Any:
     if Kind.NVRTC not in current_plan().pieces:
         raise Skip("NVRTC is not installed")
-    if find_spec("numba.cuda.cudadrv.nvrtc") is None:
+    if find_spec(f"{target.module}.cudadrv.nvrtc") is None:
         raise Skip("this Numba has no interface to NVRTC; 0.58 has")
-    from numba.cuda.cudadrv import nvrtc
-
-    return nvrtc
+    return target.load(f"{target.module}.cudadrv.nvrtc")
 
 
 def cuda_cxx(name: str, where: str) -> str:

@@ -1,7 +1,5 @@
 """The stages on ROCm and DTK."""
 
-from __future__ import annotations
-
 import math
 from importlib import import_module
 

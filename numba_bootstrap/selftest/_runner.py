@@ -41,12 +41,11 @@ class Runner:
         self._seconds = seconds
         self._progress = progress
         self._host = Host.current()
-        self._backend = _backends.chosen(self._host)
-        self.suite: Suite = SUITES[self._backend]
+        self.suite: Suite = SUITES[_backends.chosen(self._host)]
 
     def results(self, more: Sequence[str] = (), use_gpu: bool = True) -> Iterator[Result]:
         """Every stage of the self-test, and then `more` of its GEMMs on the GPU."""
-        suite, backend = self.suite, _backends.load(self._backend)
+        suite, backend = self.suite, _backends.for_host(self._host)
         main, *further = backend.targets(self._host)
         first = {TARGET: main.module}
         others = {f"{target.tag} ": {TARGET: target.module} for target in further if suite.further}
@@ -56,7 +55,7 @@ class Runner:
         )
         lanes += [Lane(GPU, suite.further, others[tag], tag) for tag in others]
         lanes += [Lane(GPU, more, first)] if more and suite.has_gemms else []
-        at_once = backend.has_driver(self._host) and (os.cpu_count() or 1) >= 4
+        at_once = bool(backend.probe_driver(self._host)) and (os.cpu_count() or 1) >= 4
         with contextlib.closing(self._run(lanes if use_gpu else lanes[:1], at_once)) as on_gpu:
             for result in on_gpu:
                 yield result

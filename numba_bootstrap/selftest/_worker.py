@@ -60,7 +60,6 @@ def _on_each_gpu(stage: Callable[[], Any]) -> Any:
 
 
 def run(where: str, name: str, *args: str) -> dict[str, Any]:
-    """Run one stage."""
     module, function = STAGES[name].split(":")
 
     def stage() -> Any:

@@ -126,7 +126,7 @@ print(find(1))
 
 
 @pytest.mark.parametrize(
-    "at", ["numba_bootstrap._cuda.backend", "numba_bootstrap._cuda.repairs.min_max"]
+    "at", ["numba_bootstrap._cuda.loaded_target", "numba_bootstrap._cuda.repairs.min_max"]
 )
 def test_every_repair_is_made_after_ctrl_c_and_a_second_try(built_in, at, gpu):
     program = f"""

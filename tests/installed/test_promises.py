@@ -304,3 +304,13 @@ print(json.dumps([name.rpartition(".")[2] for name in sys.modules if "numba_boot
     loaded = set(request.getfixturevalue(python).booted(program, **gpu()).value)
     assert "library_search" in loaded
     assert not loaded & {others, "ansi_paths", "verdict", "causes", "driver_faults", "installers"}
+
+
+@pytest.mark.parametrize("target", ["built_in", "numba_cuda"])
+def test_a_sound_program_loads_no_text_of_a_fault_that_it_has_not_met(target, request, gpu):
+    show = "\nimport json, sys; print(json.dumps([m for m in sys.modules if 'bootstrap._' in m]))"
+    loaded = request.getfixturevalue(target).booted(LOAD + show, **gpu()).value
+    lazy = ("._faults.", "._report", "._install", "._explain", "._doctor", ".backend")
+    assert [m for m in loaded if any(part in m for part in lazy)] == [
+        "numba_bootstrap._faults.settings"
+    ]

@@ -20,7 +20,8 @@ def test_rocm_under_wsl_has_a_gpu_without_kfd(tmp_path):
     files = ("dev/dxg", "opt/rocm/lib/libhsa-runtime64.so", "usr/local/cuda/nvvm/file")
     machine = on_kernel(tmp_path, WSL_2, *files)
     codes = {
-        finding.code for finding in _backends.load("rocm").describe(None, machine, None).findings
+        finding.code
+        for finding in _backends.for_host(machine).describe(None, machine, None).findings
     }
     assert _backends.chosen(machine) == "rocm"
     assert "rocm-wsl" in codes and not codes & {"no-gpu", "kfd-missing", "kfd-permission"}

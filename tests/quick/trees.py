@@ -7,8 +7,8 @@ from pathlib import Path
 from numba_bootstrap._core.host import Host
 from numba_bootstrap._cuda.discovery.inventory import discover
 from numba_bootstrap._cuda.plan.choice import choose
-from numba_bootstrap._runtime.target import identify, kind_of
-from numba_bootstrap._runtime.watchlist import TARGETS
+from numba_bootstrap._runtime.target import identify
+from numba_bootstrap._runtime.watchlist import TARGETS, find
 
 RELEASED = Path(__file__).parent / "released"  # each folder has files that its release has stored
 MACHINES = {"x86_64": 62, "aarch64": 183}
@@ -73,7 +73,7 @@ def toolkit(root, version, machine="x86_64"):
 def installed(machine, name, version, **facts):
     """A CUDA target of this release, with some of its facts replaced."""
     row = next(row for row in TARGETS if row.name == name)
-    kind = kind_of(row)
+    kind = find(row.kind)
     record = f"{kind.distribution.replace('-', '_')}-{version}.dist-info"
     Path(machine.path[0], record).mkdir(parents=True, exist_ok=True)
     target = kind(row, machine, facts.pop("folder", ""))
@@ -81,10 +81,11 @@ def installed(machine, name, version, **facts):
     return target
 
 
-def plain_target(**facts):
+def plain_target(search="classic", **facts):
     """A built-in target that asks nothing special of a toolkit, but for these facts."""
     target = identify(Host(environ={}, prefix=""), "numba.cuda", "")
-    vars(target).update(recognised=True, oldest_cuda=(), search="classic", needs_nvrtc=False)
+    vars(target).update(recognised=True, oldest_cuda=(), needs_nvrtc=False)
+    vars(target).update(uses_pathfinder=search == "pathfinder", searches_wheels=search != "classic")
     vars(target).update(facts)
     return target
 

@@ -10,7 +10,7 @@ from ..discovery.layouts import WSL_DRIVER_FOLDER
 
 
 def check(context: Context) -> Iterator[Finding]:
-    """The driver's tool."""
+    """Note an `nvidia-smi` that is installed but not on PATH."""
     host = context.host
     if not host.wsl:
         return

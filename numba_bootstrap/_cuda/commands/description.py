@@ -80,7 +80,7 @@ def describe_plan(
 
 
 def _foreseen(plan: Plan) -> Iterator[Finding]:
-    """What stops kernels, whichever toolkit is chosen."""
+    """The faults that stop kernels whichever toolkit is chosen."""
     host, facts = plan.facts.host, plan.facts
     target, forced = facts.target, numbers(host.get("NUMBA_FORCE_CUDA_CC"))[:2]
     if finding := outgrown(target):
@@ -102,7 +102,7 @@ def _has_nvidias(host: Host, name: str) -> bool:
 
 
 def _assumed(plan: Plan) -> Iterator[Finding]:
-    """With no driver in sight, what an install is chosen for."""
+    """With no driver here, say which drivers and GPUs the proposed install serves."""
     facts = plan.facts
     if facts.driver.cuda or not any(finding.install for finding in planner.findings(plan)):
         return

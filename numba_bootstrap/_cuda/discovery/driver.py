@@ -29,7 +29,7 @@ class DriverFile(NamedTuple):
     path: str = ""
     passed_over: tuple[tuple[str, str], ...] = ()
     findings: tuple[Finding, ...] = ()
-    final: bool = False  # else nothing is wrong, and the loader has the last word
+    final: bool = False  # else nothing is wrong, and the loader decides
 
 
 def find(host: Host, versioned_first: bool = False) -> DriverFile:
@@ -65,9 +65,9 @@ def find(host: Host, versioned_first: bool = False) -> DriverFile:
 
 
 def settled(host: Host, file: DriverFile, versioned_first: bool) -> DriverFile:
-    """Where nothing is wrong, the loader has the last word: it also follows what we cannot see.
+    """Load the driver by the names that Numba will use, and return the file that the system chose.
 
-    This loads the driver, by the names that Numba is about to use.
+    The loader follows things that we cannot see, so it decides unless we have found a fault.
     """
     if file.final or host.windows:
         return file
@@ -81,7 +81,7 @@ def settled(host: Host, file: DriverFile, versioned_first: bool) -> DriverFile:
 
 
 def _then_hidden(host: Host, candidates: list[str]) -> Iterator[str]:
-    """After the loader's own: where a driver may lie that it has not been told of."""
+    """The candidates, then drivers in folders that the loader does not search."""
     yield from candidates
     if not host.windows:
         for pattern in layouts.DRIVER_FOLDERS:
@@ -100,7 +100,7 @@ def _is_outdated_compat(host: Host, path: str, others: Iterator[str]) -> bool:
     )
     if not hosts:
         return False
-    ours, theirs = _release_in_name(path), _release_in_name(hosts)
+    ours, theirs = numbers(release_in_name(path)), numbers(release_in_name(hosts))
     if not (ours and theirs):
         ours, theirs = _ask_version(host, path), _ask_version(host, hosts)
     return bool(ours) and ours < theirs
@@ -111,10 +111,10 @@ def _is_compat(path: str) -> bool:
     return any("compat" in folder.split("-") for folder in folders)
 
 
-def _release_in_name(path: str) -> Version:
-    """(580, 65, 6) for a link to libcuda.so.580.65.06; empty where the name does not tell."""
-    release = numbers(os.path.basename(os.path.realpath(path)).partition(".so.")[2])
-    return release if release > (99,) else ()
+def release_in_name(path: str) -> str:
+    """As in "580.65.06" for a link to libcuda.so.580.65.06; empty where the name does not tell."""
+    release = os.path.basename(os.path.realpath(path)).partition(".so.")[2]
+    return release if numbers(release) > (99,) else ""
 
 
 def _ask_version(host: Host, path: str) -> Version:

@@ -22,7 +22,7 @@ BARRIER = "grid-barrier"  # it changes no choice, only what is said of one
 
 
 def nearness(piece: Piece) -> int:
-    """How much the way that a piece was found speaks for it."""
+    """Rank a piece by how it was found: a variable first, the driver last."""
     return -Origin.BEST_FIRST.index(piece.origin)
 
 

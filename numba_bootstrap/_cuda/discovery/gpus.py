@@ -12,9 +12,10 @@ from ..._core import binaries, loader, log
 from ..._core.host import WSL_DEVICE, Host
 from ..._core.locks import TimedLock
 from ..._core.value import NamedTuple
-from ..._core.versions import Version, numbers
+from ..._core.versions import Version
 from .. import has_device
 from . import layouts
+from .driver import release_in_name
 
 NVML_SECONDS = 5
 # From a command to its child processes; users have flags. Numba reloads on a name with its prefix.
@@ -25,8 +26,6 @@ _asking = TimedLock(seconds=NVML_SECONDS + 2)
 
 
 class Gpu(NamedTuple):
-    """One GPU."""
-
     name: str
     capability: Version
     uuid: str = ""
@@ -58,7 +57,6 @@ class Machine(NamedTuple):
 
 
 def machine(host: Host) -> Machine:
-    """Read those facts."""
     return Machine(
         windows=host.windows,
         wsl=host.wsl,
@@ -71,7 +69,7 @@ def machine(host: Host) -> Machine:
 
 
 def from_json(fields: list[Any]) -> Driver:
-    """An answer that has come from a child process."""
+    """Rebuild the driver's answer from a child process's JSON."""
     path, cuda, release, gpus, *rest = fields
     devices = tuple(Gpu(name, tuple(capability), uuid) for name, capability, uuid, _ in gpus)
     return Driver(path, tuple(cuda), release, devices, *rest)
@@ -90,8 +88,7 @@ def ask(path: str) -> Driver:
     except (OSError, AttributeError) as error:
         return Driver(path, error=str(error))
     cuda = (version.value // 1000, version.value % 1000 // 10) if version.value else ()
-    named = os.path.basename(os.path.realpath(path)).partition(".so.")[2]
-    return Driver(path, cuda, named if numbers(named) > (99,) else "", gpus, counted=started)
+    return Driver(path, cuda, release_in_name(path), gpus, counted=started)
 
 
 def _device(library: ctypes.CDLL, index: int) -> Gpu:
@@ -105,7 +102,7 @@ def _device(library: ctypes.CDLL, index: int) -> Gpu:
 
 
 def completed(host: Host, driver: Driver) -> Driver:
-    """The answer, with what it lacks from NVML. That takes a child process."""
+    """Add the release and the GPUs to the driver's answer, by asking NVML in a child process."""
     if not driver.path or driver.error or (driver.counted and driver.release):
         return driver
     name = "nvml.dll" if host.windows else "libnvidia-ml.so.1"
@@ -172,7 +169,7 @@ def is_all_declared(host: Host) -> bool:
 
 
 def as_declared(host: Host, real: Driver) -> Driver:
-    """The real machine's answer, with whatever is declared in its place."""
+    """Put the declared driver and GPUs in place of the real machine's."""
     if DECLARED not in host.environ:
         return real
     import json

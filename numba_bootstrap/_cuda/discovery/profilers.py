@@ -26,8 +26,6 @@ _WINDOWS = {
 
 
 class Profiler(NamedTuple):
-    """One installed copy."""
-
     path: str
     version: Version
 

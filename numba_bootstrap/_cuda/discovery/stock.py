@@ -10,7 +10,7 @@ from ..._core.files import lies_in, same_file
 from ..._core.host import Host
 from .kinds import HOMES, Kind, Origin
 from .layouts import FILES
-from .target import CudaTarget, Search
+from .target import CudaTarget
 from .toolkit import Piece
 
 _LOADED_BY_PATHFINDER = (Kind.NVVM, Kind.NVRTC, Kind.CUDART, Kind.NVJITLINK, Kind.HEADERS)
@@ -21,9 +21,7 @@ def picks(host: Host, target: CudaTarget, pieces: Sequence[Piece]) -> dict[str, 
     found = {}
     for kind in FILES:
         usable = [piece for piece in pieces if piece.kind == kind and _would_take(piece)]
-        if kind == Kind.NVJITLINK or (
-            target.search == Search.PATHFINDER and kind in _LOADED_BY_PATHFINDER
-        ):
+        if kind == Kind.NVJITLINK or (target.uses_pathfinder and kind in _LOADED_BY_PATHFINDER):
             places = _as_pathfinder(host, usable, pieces)
         else:
             places = _as_numba(host, target, usable, pieces)
@@ -62,7 +60,7 @@ def _as_numba(
     # Numba takes an environment for a toolkit only where it has the compiler.
     if _in_conda([piece for piece in pieces if piece.kind == Kind.NVVM], [host.prefix]):
         yield _in_conda(usable, [host.prefix])
-    if target.search != Search.CLASSIC:
+    if target.searches_wheels:
         yield _of(usable, Origin.PIP)
     home = next((name for name in HOMES if name in host.environ), None)
     if home:

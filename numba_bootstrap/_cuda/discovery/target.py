@@ -25,14 +25,6 @@ _PLANNED = (
 )
 
 
-class Search:
-    """How a target finds libraries by itself."""
-
-    CLASSIC = "classic"  # conda, CUDA_HOME and the system
-    WHEELS = "wheels"  # those, and NVIDIA's wheels
-    PATHFINDER = "pathfinder"  # through cuda.pathfinder
-
-
 class CudaTarget(Target):
     """What the CUDA plan and the repairs ask of a target."""
 
@@ -52,9 +44,8 @@ class CudaTarget(Target):
         self.oldest_nvrtc: Version = (12,) if self.has(traits.NEEDS_NVRTC_12) else ()
         # Whether all that the plan rests on is known.
         self.recognised = all(any(map(self.has, group)) for group in _PLANNED)
-        self.search = Search.WHEELS if self.has(traits.SEARCHES_WHEELS) else Search.CLASSIC
-        if self.has(traits.USES_PATHFINDER) is not False:
-            self.search = Search.PATHFINDER
+        self.uses_pathfinder = self.has(traits.USES_PATHFINDER) is not False
+        self.searches_wheels = self.uses_pathfinder or bool(self.has(traits.SEARCHES_WHEELS))
         self.needs_nvrtc = self.has(traits.ASKS_NVRTC) is not False  # even for the architectures
         self.uses_bindings = bool(folder) and binding.is_used(host, self)  # to reach the driver
         can_link = self.has(traits.LINKS_BY_NVJITLINK) is not False

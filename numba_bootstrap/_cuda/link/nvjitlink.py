@@ -1,7 +1,5 @@
 """nvJitLink through ctypes: PTX and other inputs in, machine code out."""
 
-from __future__ import annotations
-
 import ctypes
 from typing import Any, Callable, Sequence
 

@@ -57,7 +57,7 @@ _WHEN_CUT_OFF = dict.fromkeys((NO_GPU, DRIVER_MISSING, NO_DEVICE, BAD_STATE), _P
 
 
 def here(machine: Machine, fault: Fault) -> Fault:
-    """The fault, with the fix that suits this platform."""
+    """Return the fault with the fix that suits this platform."""
     platforms = (
         (machine.windows, _ON_WINDOWS),
         (machine.jetson, _ON_JETSON),

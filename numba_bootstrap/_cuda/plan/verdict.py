@@ -142,10 +142,10 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
     nvrtc, gaps = plan.pieces.get(Kind.NVRTC), []
     if nvrtc is None and facts.target.needs_nvrtc:
         text = "NVRTC is missing: this target cannot compile without it."
-        gaps.append(gap(text, _fill(facts, plan, Kind.NVRTC), Level.FAULT))
+        gaps.append(gap(text, _fill(plan, Kind.NVRTC), Level.FAULT))
     elif nvrtc is None:
         text = "NVRTC is missing: CUDA C++ and 16-bit maths need it."
-        gaps.append(gap(text, _fill(facts, plan, Kind.NVRTC)))
+        gaps.append(gap(text, _fill(plan, Kind.NVRTC)))
     elif facts.is_too_old(nvrtc):
         text = (
             f"{nvrtc.name} is too old for {facts.target.label} to compile CUDA C++ or 16-bit maths."
@@ -155,17 +155,17 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
         )
     elif Kind.BUILTINS not in plan.pieces:
         text = "NVRTC's builtins are missing: it cannot compile CUDA C++."
-        gaps.append(gap(text, _fill(facts, plan, Kind.NVRTC)))
+        gaps.append(gap(text, _fill(plan, Kind.NVRTC)))
     if facts.target.has(traits.LINKS_CPP_BY_NVJITLINK) and Kind.NVJITLINK not in plan.pieces:
         text = "nvJitLink is missing: this target needs it to link CUDA C++."
-        gaps.append(gap(text, _fill(facts, plan, Kind.NVJITLINK)))
+        gaps.append(gap(text, _fill(plan, Kind.NVJITLINK)))
     if Kind.CUDADEVRT not in plan.pieces:
         # One install must not ask for two releases.
         may_move = not any(other.install for other in (*gaps, *_compiler(facts, plan)))
-        text = f"The library cudadevrt is missing: {_barriers(facts, plan)}."
-        gaps.append(gap(text, _with_cudadevrt(facts, plan, may_move)))
+        text = f"The library cudadevrt is missing: {_barriers(plan)}."
+        gaps.append(gap(text, _with_cudadevrt(plan, may_move)))
     elif refused := refused_cudadevrt(plan):
-        text = f"{refused.name} is newer than the linker: {_barriers(facts, plan)}."
+        text = f"{refused.name} is newer than the linker: {_barriers(plan)}."
         gaps.append(gap(text, to_install.cudadevrt(facts, plan.nvjitlink)))
     yield from gaps
 
@@ -177,26 +177,9 @@ def _companions(facts: Facts, plan: Plan) -> Iterator[Finding]:
         yield Finding(Level.NOTE, "mixed-toolkit", text)
 
 
-def _barriers(facts: Facts, plan: Plan) -> str:
-    """What comes of an unusable cudadevrt. A pin or a damaged file ends the search for it."""
-    is_ended = Kind.CUDADEVRT not in plan.pieces and why_not_sought(plan, Kind.CUDADEVRT)
-    fails = is_ended or BARRIER in facts.off
-    return f"grid-wide barriers {'fail' if fails else 'work only with the import'}"
-
-
-def _with_cudadevrt(facts: Facts, plan: Plan, may_move: bool) -> Install | None:
-    """The older wheels lack it, so those have to give way to a later release's."""
-    nvvm, install = plan.pieces[Kind.NVVM], _fill(facts, plan, Kind.CUDART)
-    if nvvm.version >= FIRST_WHEEL_WITH_CUDADEVRT:
-        return install
-    if nvvm.origin == Origin.PIP and may_move:
-        return to_install.whole_toolkit(facts)
-    return install if Kind.CUDART not in plan.pieces else install and install._replace(pip=())
-
-
-def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
+def _fill(plan: Plan, kind: str) -> Install | None:
     """The package of one kind: of libNVVM's release, unless that is about to be replaced."""
-    nvvm, holder = plan.pieces[Kind.NVVM], plan.pieces.get(kind)
+    facts, nvvm, holder = plan.facts, plan.pieces[Kind.NVVM], plan.pieces.get(kind)
     # An install cannot bring what an installed wheel lacks.
     if facts.pin or (holder and holder.origin == Origin.PIP):
         return None
@@ -206,11 +189,8 @@ def _fill(facts: Facts, plan: Plan, kind: str) -> Install | None:
         version = nvvm.version
     else:
         version = to_install.release(facts, plan.nvjitlink)
-    return (
-        to_install.pieces(facts, version, [kind])
-        if version in to_install.published(facts)
-        else None
-    )
+    is_published = version in to_install.published(facts)
+    return to_install.pieces(facts, version, [kind]) if is_published else None
 
 
 def refused_architecture(plan: Plan, asked: Version) -> Finding | None:
@@ -238,3 +218,20 @@ def outgrown(target: CudaTarget, error: str = "") -> Finding | None:
     if target.is_part_of_numba or not target.numba or not moved:
         return None
     return OUTGROWN.seen(text, moved[0], install=Install((f"{name}>{target.version}",)))
+
+
+def _barriers(plan: Plan) -> str:
+    """What comes of an unusable cudadevrt. A pin or a damaged file ends the search for it."""
+    is_ended = Kind.CUDADEVRT not in plan.pieces and why_not_sought(plan, Kind.CUDADEVRT)
+    fails = is_ended or BARRIER in plan.facts.off
+    return f"grid-wide barriers {'fail' if fails else 'work only with the import'}"
+
+
+def _with_cudadevrt(plan: Plan, may_move: bool) -> Install | None:
+    """The older wheels lack it, so those have to give way to a later release's."""
+    nvvm, install = plan.pieces[Kind.NVVM], _fill(plan, Kind.CUDART)
+    if nvvm.version >= FIRST_WHEEL_WITH_CUDADEVRT:
+        return install
+    if nvvm.origin == Origin.PIP and may_move:
+        return to_install.whole_toolkit(plan.facts)
+    return install if Kind.CUDART not in plan.pieces else install and install._replace(pip=())

@@ -73,7 +73,7 @@ def _leave_out_unknown(cuda: Cuda, original: Original) -> Any:
 
 @LIST.wraps(".compiler", _COMPILERS)
 def _refuse_unknown(cuda: Cuda, original: Original, cc: Any) -> Any:
-    """Numba would take the next that is listed. That is right for a GPU, but not for a wish."""
+    """Refuse an explicit `cc=` that libNVVM lacks. Numba would silently take the next one."""
     compiled = original()
     is_users = not cuda.owns(caller()) and isinstance(cc, tuple)
     if is_users and cc[:2] in cuda.unlisted:

@@ -1,7 +1,5 @@
 """Has nvJitLink do the work of Numba's linker, so that the driver gets machine code, not PTX."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..._faults import Fault, FixedBy

@@ -1,7 +1,5 @@
 """Lets a device's `id` be an index. https://github.com/NVIDIA/numba-cuda/issues/318"""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..._faults import Fault, FixedBy

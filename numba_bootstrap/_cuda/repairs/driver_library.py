@@ -1,7 +1,5 @@
 """Loads the real driver. https://github.com/numba/numba/issues/8985 and /9032"""
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 
@@ -61,7 +59,7 @@ def _name_the_driver(cuda: Cuda) -> bool:
 
 @REPAIR.when_ready
 def _open_it_again(cuda: Cuda) -> None:
-    """After a late import, unless Numba has started the driver. `uninstall` leaves it open."""
+    """After a late import, reopen Numba's driver unless it is started. This has no undo."""
     numbas = cuda.loaded(".cudadrv.driver").driver
     if cuda.late and _name_the_driver(cuda) and vars(numbas)["pid"] is None:
         for name in [name for name in vars(numbas) if name.startswith("cu")]:

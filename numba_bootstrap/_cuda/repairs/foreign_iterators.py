@@ -4,8 +4,6 @@ numba-cuda takes from Numba's registry only what other packages have put there, 
 function's module. But Numba's `iternext_impl` wraps a package's function in one of Numba's own.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
@@ -26,11 +24,11 @@ _SEEN = "_numba_bootstrap_seen"  # in a registry: how many of its functions we h
 
 @REPAIR.wraps(".core.base", "BaseContext.install_external_registry")
 def _claim(cuda: Cuda, original: Original, registry: Any) -> Any:
-    """Give such a wrapper the module of the type that it is for."""
-    patches, news = cuda.session.patches, registry.functions[getattr(registry, _SEEN, 0) :]
-    if news:
+    """Give each of Numba's `iternext` wrappers the module of the type that it is for."""
+    patches, added = cuda.session.patches, registry.functions[getattr(registry, _SEEN, 0) :]
+    if added:
         patches.set(registry, _SEEN, len(registry.functions))
-    for function, operation, types in news:
+    for function, operation, types in added:
         if operation != "iternext" or not types:
             continue
         wrappers, owners = function.__module__, getattr(types[0], "__module__", "numba.")

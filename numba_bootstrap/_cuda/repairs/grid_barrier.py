@@ -5,8 +5,6 @@ those that run at the same time release each other. Ours goes into the kernel in
 cudadevrt is still linked where it can be, since the user's own linked code may need it.
 """
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -4,8 +4,6 @@ Numba stores machine code under a key that leaves out the driver, and a cluster'
 folder. The key stays as it is, so that a cache keeps its hits; each hit is tried on the driver.
 """
 
-from __future__ import annotations
-
 import ctypes
 from typing import Any
 

@@ -3,8 +3,6 @@
 Numba adds libdevice, verifies and compiles. Recent numba-cuda adds it after verifying, as we do.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..._faults import Fault, FixedBy

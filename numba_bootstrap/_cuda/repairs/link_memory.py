@@ -4,8 +4,6 @@ It frees the link's options while the driver still writes to them:
 https://github.com/NVIDIA/cuda-python/pull/2320
 """
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

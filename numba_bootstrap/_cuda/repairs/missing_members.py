@@ -1,7 +1,5 @@
 """Supplies two members of Numba's classes that a target uses, and that some releases lack."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Lets a pinned numba-cuda run on a later Numba. https://github.com/rapidsai/cudf/issues/23081"""
 
-from __future__ import annotations
-
 import sys
 from importlib import import_module
 

@@ -4,8 +4,6 @@ A setting may come from a variable, or from an assignment to `numba.config` at a
 looked at as the target loads, and again where the target reads it.
 """
 
-from __future__ import annotations
-
 import os
 from typing import Any, Callable
 
@@ -49,6 +47,14 @@ class _Setting(Repair):
         """Why the setting cannot work as it stands; empty where it can."""
         value = self._value(cuda)
         return self._objection(cuda, value) if value and value != self._default else ""
+
+    def check_at(self, module: str, name: str, where: Any = None) -> None:
+        """Check the setting again before each call of a function that reads it."""
+
+        @self.wraps(module, name, where)
+        def check_first(cuda: Cuda, original: Original) -> Any:
+            self.check(cuda)
+            return original()
 
     def check(self, cuda: Cuda) -> None:
         """Ignore the setting, with one warning, if it cannot work."""
@@ -102,26 +108,11 @@ MEMORY_MANAGER = _Setting("CUDA_MEMORY_MANAGER", "default", _against_manager)
 DRIVER = _Setting("CUDA_DRIVER", "", _against_driver)
 
 COMPATIBILITY.reads("config", _MVC)
+COMPATIBILITY.check_at(".cudadrv.driver", "*.new")
+PYNVJITLINK.check_at(".decorators", "jit", where=has(traits.READS_PYNVJITLINK))
+PYNVJITLINK.check_at(".cudadrv.driver", "*.new", where=has(traits.READS_PYNVJITLINK))
 MEMORY_MANAGER.reads("config", "CUDA_MEMORY_MANAGER")
+MEMORY_MANAGER.check_at(".cudadrv.driver", "_ensure_memory_manager")
 COMPATIBILITY.before()(COMPATIBILITY.check)
 PYNVJITLINK.before()(PYNVJITLINK.check)
 DRIVER.before()(DRIVER.check)
-
-
-@COMPATIBILITY.wraps(".cudadrv.driver", "*.new")
-def _check_compatibility(cuda: Cuda, original: Original) -> Any:
-    COMPATIBILITY.check(cuda)
-    return original()
-
-
-@PYNVJITLINK.wraps(".cudadrv.driver", "*.new", where=has(traits.READS_PYNVJITLINK))
-@PYNVJITLINK.wraps(".decorators", "jit", where=has(traits.READS_PYNVJITLINK))
-def _check_pynvjitlink(cuda: Cuda, original: Original) -> Any:
-    PYNVJITLINK.check(cuda)
-    return original()
-
-
-@MEMORY_MANAGER.wraps(".cudadrv.driver", "_ensure_memory_manager")
-def _check_memory_manager(cuda: Cuda, original: Original) -> Any:
-    MEMORY_MANAGER.check(cuda)
-    return original()

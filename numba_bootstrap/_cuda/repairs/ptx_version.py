@@ -3,8 +3,6 @@
 https://github.com/NVIDIA/numba-cuda/issues/163 and https://github.com/NVIDIA/cuda-python/issues/788
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -74,9 +74,8 @@ class BuiltIn(CudaTarget):
             intrinsic = self.load("numba.extending").intrinsic
 
         def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            kind = ir.FunctionType(
-                ir.IntType(32) if gives else ir.VoidType(), [x.type for x in args]
-            )
+            returned = ir.IntType(32) if gives else ir.VoidType()
+            kind = ir.FunctionType(returned, [x.type for x in args])
             constraints = ",".join(["=r", *inputs, "~{memory}"][0 if gives else 1 :])
             result = builder.asm(kind, text, constraints, args, side_effect=True)
             return result if gives else context.get_dummy_value()

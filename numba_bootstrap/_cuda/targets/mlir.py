@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any, Sequence
+
 from ..._core.host import Host
 from ..._runtime.patches import Patches
 from ..._runtime.watchlist import Row
 from ..discovery import traits
 from ..discovery.target import CudaTarget
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
 
 
 class Mlir(CudaTarget):

@@ -119,29 +119,19 @@ def _check(rocm: Rocm) -> None:
     rocm.applied(REPAIR, "LLVM's tools get the options and bitcode of their version")
 
 
-@REPAIR.wraps(_HLC, "CmdLine.verify")
-def _verify(rocm: Rocm, original: Original, ipath: str, opath: str) -> None:
-    _tool(rocm, "opt", "-S", "-o", opath, ipath)  # opt verifies whatever it reads
+def _runs(method: str, tool: str, *options: str) -> None:
+    """Have one of numba.roc's steps run this tool."""
+
+    @REPAIR.wraps(_HLC, method)
+    def step(rocm: Rocm, original: Original, ipath: str, opath: str) -> None:
+        _tool(rocm, tool, *options, "-o", opath, ipath)
 
 
-@REPAIR.wraps(_HLC, "CmdLine.optimize")
-def _optimize(rocm: Rocm, original: Original, ipath: str, opath: str) -> None:
-    _tool(rocm, "opt", "-O3", "-disable-simplify-libcalls", "-S", "-o", opath, ipath)
-
-
-@REPAIR.wraps(_HLC, "CmdLine.generate_hsail")
-def _write_assembly(rocm: Rocm, original: Original, ipath: str, opath: str) -> None:
-    _tool(rocm, "llc", "-O2", "-filetype=asm", "-o", opath, ipath)
-
-
-@REPAIR.wraps(_HLC, "CmdLine.generate_brig")
-def _write_object(rocm: Rocm, original: Original, ipath: str, opath: str) -> None:
-    _tool(rocm, "llc", "-O2", "-filetype=obj", "-o", opath, ipath)
-
-
-@REPAIR.wraps(_HLC, "CmdLine.link_brig")
-def _link_object(rocm: Rocm, original: Original, ipath: str, opath: str) -> None:
-    _tool(rocm, "ld.lld", "-shared", "-o", opath, ipath)
+_runs("CmdLine.verify", "opt", "-S")  # opt verifies whatever it reads
+_runs("CmdLine.optimize", "opt", "-O3", "-disable-simplify-libcalls", "-S")
+_runs("CmdLine.generate_hsail", "llc", "-O2", "-filetype=asm")
+_runs("CmdLine.generate_brig", "llc", "-O2", "-filetype=obj")
+_runs("CmdLine.link_brig", "ld.lld", "-shared")
 
 
 @REPAIR.wraps(_HLC, "CmdLine.link_libs")

@@ -11,7 +11,7 @@ from ..target import COMPILES_WITH_HLC, Kind, RocmTarget
 
 
 class Roc(RocmTarget):
-    """`numba.roc`."""
+    """`numba.roc`, whose kernels are written in a dialect of their own."""
 
     newest = (0, 53, 1)
     spans = {COMPILES_WITH_HLC: "0-"}

@@ -75,7 +75,7 @@ def estimate(schedule: Schedule) -> float:
 
 
 def _step(schedule: Schedule, blocks: int) -> float:
-    """While so many blocks are at work."""
+    """The time of one step along K, while this many blocks are at work."""
     (height, width, _), k = schedule.tile, schedule.size[2]
     fetched = height / schedule.across + width / schedule.down  # the rows that a block asks for
     in_block = height * (_SHARED_ROW_OF_A if schedule.across > 1 else _ROW_OF_A) + width * _ROW_OF_B

@@ -36,7 +36,7 @@ sync_block = instruction("bar.sync 0;")
 
 
 def clear_sums(count: int) -> Any:
-    """Start the sums at nought."""
+    """Set the sums to zero."""
     return instruction("".join(f"mov.f32 sum{i}, 0f00000000;" for i in range(count)))
 
 

@@ -33,7 +33,7 @@ class Schedule(NamedTuple):
 
     @property
     def cluster(self) -> int:
-        """Its blocks."""
+        """The number of blocks in a cluster."""
         return self.down * self.across
 
     @property
@@ -43,7 +43,7 @@ class Schedule(NamedTuple):
 
     @property
     def patch(self) -> tuple[int, int]:
-        """Its height and width."""
+        """The height and width of the part of C that a cluster computes."""
         return self.tile.height * self.down, self.tile.width * self.across
 
     @property
@@ -53,12 +53,12 @@ class Schedule(NamedTuple):
 
     @property
     def patches(self) -> int:
-        """How many cover C."""
+        """The number of patches that cover C."""
         return math.prod(self.grid)
 
     @property
     def split_patches(self) -> int:
-        """How many of them are split."""
+        """The number of patches whose K is split."""
         return self.patches % self.slots if self.parts > 1 else 0
 
     @property
@@ -68,7 +68,7 @@ class Schedule(NamedTuple):
 
     @property
     def steps(self) -> int:
-        """Of a whole tile."""
+        """The number of steps along K for a whole tile."""
         return ceiling(self.size[2], DEPTH)
 
     @property

@@ -1,7 +1,5 @@
 """The CUDA target that this process tests. The kernels are the same for each."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -1,8 +1,9 @@
 import pytest
 
-from numba_bootstrap._cuda import backend, registry
-from numba_bootstrap._cuda.loaded_target import Cuda
+from numba_bootstrap._cuda import registry
+from numba_bootstrap._cuda.loaded_target import Cuda, files_for
 from numba_bootstrap._runtime.attachment import Attachment
+from numba_bootstrap._runtime.repair import backends_repairs
 from numba_bootstrap._runtime.session import Session
 
 from ..trees import host, installed
@@ -20,8 +21,6 @@ def test_no_repair_that_is_left_unloaded_concerns_the_target(name, version, numb
     machine = host(tmp_path)
     target = installed(machine, name, version, folder="/gone", numba=numba[:2], numba_release=numba)
     cuda = Cuda(Attachment(Session(), machine, target.module), target)
-    early = [
-        repair for row in registry.REPAIRS if row.when == registry.START for repair in row.load()
-    ]
-    left = set(backend.all_repairs()) - {*early, *backend.repairs_for(cuda)}
+    early = [file for file, (when, _) in registry.REPAIRS.items() if when == registry.START]
+    left = backends_repairs("cuda", registry.REPAIRS.keys() - {*early, *files_for(cuda)})
     assert left and [repair.code for repair in left if not cuda.is_spared(repair)] == []

@@ -34,15 +34,6 @@ def test_the_environments_own_installer_is_used(files, expected, tmp_path):
     assert command == shlex.split(expected.replace("PREFIX", str(tmp_path)))
 
 
-def test_a_downgrade_is_told(tmp_path):
-    for name in ("numba-0.66.0", "numpy-2.0.0", "nvidia_nvvm-13.5.79"):
-        (tmp_path / f"site/{name}.dist-info").mkdir(parents=True)
-    lines = installers.downgrades(
-        host(tmp_path), ["numba<0.66", "numpy>=2.1,<3", "nvidia-nvvm==13.0.*", "pip"]
-    )
-    assert [line.split()[2] for line in lines] == ["numba", "nvidia-nvvm"]
-
-
 @pytest.mark.parametrize("is_named", [True, False])
 def test_on_windows_conda_is_started_by_its_program_and_not_its_bat_file(is_named, tmp_path):
     program = tmp_path / ("elsewhere/conda.exe" if is_named else "base/Scripts/conda.exe")

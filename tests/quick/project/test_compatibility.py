@@ -182,7 +182,7 @@ host = _core.host.Host.current()
 host.environ = Watched(host.environ)
 _backends.chosen(host), clang.resource_folder(host), terminal.mark("ok")
 for name in _backends.BACKENDS:
-    _backends.load(name).describe(None, host, None)
+    _backends.load(f"_{name}.backend").describe(None, host, None)
 print(json.dumps(sorted(used)))
 """
     machine = {"CUDA_HOME": tmp_path / "cuda", "ROCM_PATH": tmp_path / "rocm"}

@@ -32,13 +32,17 @@ def read(tmp_path, version, source):
 )
 def test_a_published_release_is_known_without_its_source(tmp_path, version, search, needs_nvrtc):
     found = read(tmp_path, version, "")
-    assert (found.recognised, found.search, found.needs_nvrtc) == (True, search, needs_nvrtc)
+    assert found.recognised and found.needs_nvrtc == needs_nvrtc
+    assert (found.searches_wheels, found.uses_pathfinder) == (
+        search != "classic",
+        search == "pathfinder",
+    )
 
 
 @pytest.mark.parametrize("version", ["0.31.0", "1.0", "0+untagged", "0+untagged.20.g1"])
 def test_a_later_release_is_known_by_its_marks(tmp_path, version):
     found = read(tmp_path, version, SOURCE)
-    assert found.recognised and found.uses_nvjitlink and found.search == "pathfinder"
+    assert found.recognised and found.uses_nvjitlink and found.uses_pathfinder
     assert found.has(traits.CALLS_V2_SYMBOLS) is False
 
 
