@@ -15,7 +15,7 @@ def _spelled(quoted: str, form: str) -> str:
     def spell(code: re.Match[str]) -> str:
         return form.format("".join(f"\\x{byte:02x}" for byte in os.fsencode(code[0])))
 
-    return CONTROL_CODES.sub(spell, quoted)
+    return re.sub(CONTROL_CODES, spell, quoted)
 
 
 def _bash(name: str, value: str) -> str:
@@ -39,7 +39,7 @@ def _powershell(name: str, value: str) -> str:
 
 def _cmd(name: str, value: str) -> str:
     """A line of a batch file."""
-    if re.search('["\n]', value) or CONTROL_CODES.search(value):
+    if re.search(f'["\n]|{CONTROL_CODES}', value):
         raise ValueError(f"cmd cannot hold the quote or control code in {name}={value!r}")
     line = f'@set "{name}={value.replace("%", "%%")}"'
     return line if value.isascii() else f"@chcp 65001 >nul\r\n{line}"

@@ -3,9 +3,9 @@
 import re
 
 # Those that a terminal acts on, less the tab and the line feed; and those that reorder a line.
-CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\udc80-\udc9f]")
+CONTROL_CODES = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\udc80-\udc9f]"
 
 
 def harmless(text: str) -> str:
     """The text with each control code spelled out, as in `\\x1b`."""
-    return CONTROL_CODES.sub(lambda code: code[0].encode("unicode_escape").decode(), text)
+    return re.sub(CONTROL_CODES, lambda code: code[0].encode("unicode_escape").decode(), text)

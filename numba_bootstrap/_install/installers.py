@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 
 from .._core import packages
 from .._core.files import read_text, short_name
 from .._core.host import Host, in_notebook
 from .._core.listings import listdir
+from .._core.standard import standard_modules
 from .._faults import Finding, Install
 from . import projects
+
+with standard_modules():
+    import shlex
 
 _CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows
 

@@ -14,8 +14,8 @@ from .._core.errors import reworded
 from .._faults import Fault, FixedBy
 from .._faults.settings import invalid_setting
 from .._runtime.attachment import Attachment
-from .._runtime.calls import Instead, Original
-from .._runtime.repair import Repair
+from .._runtime.calls import Original
+from .._runtime.repair import Instead, Repair
 from . import clang
 
 CANNOT_PARSE = Fault("clang-headers", fixed_by=FixedBy.IMPORT,

@@ -10,10 +10,9 @@ import sys
 from .._core import log
 from .._core.errors import BootstrapError
 from .._core.host import Host
-from .calls import Instead, Original, signature_of
 from .hook import AFTER, BEFORE, begun
 from .patches import Patches, function_of
-from .repair import Hook, Incompatible, Repair, resolve
+from .repair import Hook, Incompatible, Instead, Repair, resolve
 from .session import Session
 
 TYPE_CHECKING = False
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+    from .calls import Original
     from .hook import Callback
 
 
@@ -157,6 +157,8 @@ class Attachment:
         )
 
     def _wrap(self, repair: Repair, hook: Hook, module: ModuleType, patches: Patches) -> None:
+        from .calls import signature_of  # so that the import line does not load that file
+
         for owner, name in resolve(module, hook.name):
             signature = None
             if hook.parameters:
@@ -168,6 +170,8 @@ class Attachment:
     def _handler(
         self, repair: Repair, hook: Hook, signature: Signature | None
     ) -> Callable[..., Any]:
+        from .calls import Original
+
         def handle(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             original = Original(function, args, kwargs)
             try:
@@ -177,7 +181,9 @@ class Attachment:
                 fits = False
             try:
                 if fits:
-                    done = self._attempt(repair, hook.wrapper, self, original, *values)
+                    done = self._attempt(
+                        repair, hook.wrapper, self, original, *values, original=original
+                    )
                     if done:
                         return done[0]
                 return original()
@@ -186,11 +192,16 @@ class Attachment:
 
         return handle
 
-    def _attempt(self, repair: Repair, action: Callable[..., Any], *args: Any) -> list[Any]:
+    def _attempt(
+        self,
+        repair: Repair,
+        action: Callable[..., Any],
+        *args: Any,
+        original: Original | None = None,
+    ) -> list[Any]:
         """Run a repair's code, and give its result in a list. If it fails, the list is empty."""
         if repair in self._off:
             return []
-        original = next((arg for arg in args if isinstance(arg, Original)), None)
         meant = []
         try:
             return [action(*args)]

@@ -14,13 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Instead(Exception):
-    """Carries an error that a repair means to raise. Any other error is a failure of the repair."""
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error
-
-
 class Original:
     """The wrapped function, with the caller's arguments. However often called, it runs once."""
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from .relay import FUNCTION, Relay, bare_copy
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -51,6 +49,8 @@ class Patches:
         A Python function stays the same object, and only its code changes. So it keeps its
         attributes, it pickles, and every copy that `from ... import` has made follows.
         """
+        from .relay import FUNCTION, Relay, bare_copy  # which the import line has no need of
+
         function = function_of(owner, name)
         if type(function) is not FUNCTION or function.__code__.co_flags & _RESUMABLE:
             if isinstance(owner, type) or isinstance(function, type) or not callable(function):

@@ -134,3 +134,10 @@ def resolve(module: Any, name: str) -> list[tuple[Any, str]]:
 
 class Incompatible(Exception):
     """The package is not as a repair expects. The message says how."""
+
+
+class Instead(Exception):
+    """Carries an error that a repair means to raise. Any other error is a failure of the repair."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error

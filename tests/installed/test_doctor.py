@@ -50,7 +50,7 @@ def test_no_gpu_is_said_calmly(built_in):
 
 @pytest.mark.parametrize(
     "package, expected",
-    [("numpy==2.3.5", '"numpy<2.3,>=1.24"'), ("llvmlite==0.43.0", "llvmlite<0.45")],
+    [("numpy==2.3.5", "'numpy<2.3,>=1.24'"), ("llvmlite==0.43.0", "llvmlite<0.45")],
 )
 def test_version_skew(old_built_in, package, expected):
     path = [cache.wheels(package)]
@@ -183,7 +183,7 @@ def test_wsl(built_in, tmp_path):
 def test_cuda_core_and_the_bindings_disagree(numba_cuda):
     path = [cache.wheels("cuda-core==1.3.1")]
     doctor(
-        numba_cuda, 1, "cuda-core 1.3.1 needs cuda-bindings >= 13.5", '"cuda-core<1.3"', path=path
+        numba_cuda, 1, "cuda-core 1.3.1 needs cuda-bindings >= 13.5", "'cuda-core<1.3'", path=path
     )
 
 

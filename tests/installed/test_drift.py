@@ -28,13 +28,13 @@ def test_a_pinned_numba_cuda_runs_on_todays_numba(version, gpu):
 def test_a_drift_that_shows_only_at_the_first_compile_is_explained():
     python = Install("3.12", "0.62.1", "pip 12.9", "0.19.2", matrix.CORE_0_3).get()
     assert "passmanagers" in python.stock(COMPILE).stderr
-    assert '"numba<0.62" "numba-cuda==0.19.2"' in python.booted(COMPILE).stderr
+    assert "'numba<0.62' numba-cuda==0.19.2" in python.booted(COMPILE).stderr
 
 
 @pytest.mark.full
 def test_where_too_much_has_moved_the_fix_keeps_the_pin(tmp_path):
     python = matrix.OUTGROWN.fresh(tmp_path / "env")
-    assert '"numba<0.66"' in python.booted(COMPILE).stderr.rpartition("ImportError")[2]
+    assert "'numba<0.66'" in python.booted(COMPILE).stderr.rpartition("ImportError")[2]
     run_fix(python, COMPILE)
     assert list(python.site.glob(f"numba_cuda-{matrix.OUTGROWN.numba_cuda}.dist-info"))
 

@@ -31,13 +31,13 @@ def run_fix(python, program=LOAD, **machine):
 @pytest.mark.parametrize(
     "install, device, command",
     [
-        (installs.NO_TOOLKIT, {"release": "550.54"}, '"nvidia-cuda-nvcc-cu12==12.4.*"'),
-        (installs.BUILT_IN, {"release": "550.54"}, '"nvidia-cuda-nvcc-cu12==12.4.*"\n'),
-        (Install("3.12", "0.61.2", "pip 13.0"), {"cc": (6, 1)}, '"nvidia-cuda-nvcc-cu12==12.9.*"'),
+        (installs.NO_TOOLKIT, {"release": "550.54"}, "'nvidia-cuda-nvcc-cu12==12.4.*'"),
+        (installs.BUILT_IN, {"release": "550.54"}, "'nvidia-cuda-nvcc-cu12==12.4.*'\n"),
+        (Install("3.12", "0.61.2", "pip 13.0"), {"cc": (6, 1)}, "'nvidia-cuda-nvcc-cu12==12.9.*'"),
         pytest.param(
-            installs.NUMBA_CUDA, {"cc": (6, 1)}, '"cuda-bindings==12.*"', marks=pytest.mark.full
+            installs.NUMBA_CUDA, {"cc": (6, 1)}, "'cuda-bindings==12.*'", marks=pytest.mark.full
         ),
-        (installs.NUMBA_CUDA, {"release": "570.86"}, '"nvidia-nvjitlink-cu12==12.8.*"'),
+        (installs.NUMBA_CUDA, {"release": "570.86"}, "'nvidia-nvjitlink-cu12==12.8.*'"),
         (
             installs.NUMBA_CUDA._replace(
                 toolkits="", extra=(*installs.NUMBA_CUDA.extra, "nvidia-nvvm==13.0.*")
@@ -75,14 +75,14 @@ def test_pip_fixes_too_new_a_numpy(tmp_path):
     cache.pip_install("--python", python.prefix, "--no-deps", "numpy==2.3.5", "pip")
     settings = python.prefix / "pyvenv.cfg"
     settings.write_text(settings.read_text().replace("uv = ", "made by venv = "))
-    assert '-m pip install "numpy<2.3,>=1.24"' in run_fix(python, COMPILE)
+    assert "-m pip install 'numpy<2.3,>=1.24'" in run_fix(python, COMPILE)
 
 
 def test_it_follows_torch_and_leaves_its_packages_alone(no_toolkit, gpu, tmp_path):
     path = [torch(tmp_path, "12.4"), cache.wheels(*installs.toolkit_wheels("12.4")[1:])]
     result = no_toolkit.cli("fix", input="n\n", path=path, **tools(), **gpu())
     assert result.returncode == 1 and "Nothing was changed" in result.stdout
-    assert f'{no_toolkit.executable} "nvidia-cuda-nvcc-cu12==12.4.*"\n' in result.stdout
+    assert f"{no_toolkit.executable} 'nvidia-cuda-nvcc-cu12==12.4.*'\n" in result.stdout
 
 
 def test_it_does_not_run_unasked(no_toolkit):

@@ -52,9 +52,7 @@ except Exception as error:
     print(json.dumps(type(error).__name__))
 """
     machine = {**gpu(), **home("12.4")}
-    plant = (
-        "from numba_bootstrap._cuda.plan import facts; facts.Facts.unfit = lambda *_: 'is unfit'\n"
-    )
+    plant = "from numba_bootstrap._cuda.discovery import facts; facts.Facts.unfit = lambda *_: 'is unfit'\n"
     assert not built_in.booted(plant + STATUS, **machine).value["ok"]
     assert built_in.booted(plant + program, **machine).value == "LinkerError"
     assert built_in.stock(program, **machine).value == "LinkerError"

@@ -161,7 +161,7 @@ def test_status_knows_a_numba_that_is_too_new_for_numba_cuda(gpu):
     python, machine = matrix.OUTGROWN.get(), gpu()
     assert python.stock(LOAD, **machine).returncode == 1
     report = python.booted(STATUS, **machine).value
-    assert not report["usable"] and '"numba<0.66"' in report["findings"][0]["fix"]
+    assert not report["usable"] and "'numba<0.66'" in report["findings"][0]["fix"]
     assert "BootstrapError" in python.booted("", NUMBA_BOOTSTRAP="strict", **machine).stderr
 
 

@@ -45,7 +45,7 @@ def test_too_new_a_libnvvm_is_relabelled(gpu):
 def test_its_errors_name_the_fix_and_fix_fixes_it(gpu, tmp_path):
     python, machine = AS_TORCH_LEAVES_IT.fresh(tmp_path / "env"), gpu()
     assert (
-        '"nvidia-nvvm==13.0.*"'
+        "'nvidia-nvvm==13.0.*'"
         in python.booted(LOAD_MLIR, **machine).stderr.rpartition("NvvmSupportError")[2]
     )
     run_fix(python, LOAD_MLIR, **machine)
@@ -58,7 +58,7 @@ def test_doctor_examines_it(gpu):
     doctor(python, 1, "numba-cuda-mlir starts at 7.0", **gpu(cc=(6, 1)), **home("12.4"))
     path = [cache.wheels("cuda-core==1.3.1")]
     assert python.stock("from numba_cuda_mlir import cuda", path=path).returncode == 1
-    doctor(python, 1, '"cuda-core<1.3"', path=path)
+    doctor(python, 1, "'cuda-core<1.3'", path=path)
 
 
 @pytest.mark.full

@@ -73,7 +73,7 @@ def test_an_image_is_made_for_a_machine_that_is_elsewhere(gpu, tmp_path):
     assert python.cli("doctor", "--strict", *flags).returncode == 1
     dry = python.cli("fix", "--dry-run", "--yes", *flags, **tools())
     assert (
-        '"nvidia-cuda-nvcc-cu12==12.2.*"' in dry.stdout and sorted(python.site.iterdir()) == files
+        "'nvidia-cuda-nvcc-cu12==12.2.*'" in dry.stdout and sorted(python.site.iterdir()) == files
     )
     assert python.cli("fix", "--yes", *flags, **tools()).returncode == 0
     assert python.cli("doctor", "--strict", *flags).returncode == 0
@@ -94,4 +94,4 @@ def test_conda_fixes_an_environment_that_is_marked_externally_managed(gpu, tmp_p
     (tmp_path / "env/lib/python3.12/EXTERNALLY-MANAGED").touch()
     result = Python(tmp_path / "env").cli("fix", "--yes", **tools(), **gpu(release="550.54"))
     assert result.returncode == 0 and "micromamba install" in result.stdout, result.output
-    assert '"cuda-version>=12,<12.5"' in result.stdout
+    assert "'cuda-version>=12,<12.5'" in result.stdout

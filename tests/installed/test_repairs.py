@@ -120,9 +120,9 @@ def test_the_drivers_libnvvm_is_a_workaround(no_toolkit, after_pip_install_torch
     assert "libNVVM cannot be found" in no_toolkit.stock(LOAD, **machine).stderr
     result = no_toolkit.booted(LOAD, **machine)
     assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
-    assert '"nvidia-nvvm==13.0.*"' in result.stderr
+    assert "'nvidia-nvvm==13.0.*'" in result.stderr
     strict = no_toolkit.booted("", NUMBA_BOOTSTRAP="strict", **machine)
-    assert "BootstrapError" in strict.stderr and '"nvidia-nvvm==13.0.*"' in strict.stderr
+    assert "BootstrapError" in strict.stderr and "'nvidia-nvvm==13.0.*'" in strict.stderr
 
 
 def test_a_drivers_libnvvm_that_lacks_symbols_is_refused(no_toolkit, after_pip_install_torch):
@@ -156,7 +156,7 @@ def test_too_new_a_libnvvm_has_its_ptx_relabelled_as_a_workaround(built_in, gpu,
     machine = gpu(release="550.54")
     result = built_in.booted(LOAD + COMPILE, **machine)
     assert (result.value["release"], result.warnings) == ("12.9", 1)
-    assert "PTX 8.4" in log.read_text() and '"nvidia-cuda-nvcc-cu12==12.4.*"' in result.stderr
+    assert "PTX 8.4" in log.read_text() and "'nvidia-cuda-nvcc-cu12==12.4.*'" in result.stderr
     assert "writes PTX 8.8" in built_in.booted("", NUMBA_BOOTSTRAP="strict", **machine).stderr
 
 
@@ -391,7 +391,7 @@ def test_a_libnvvm_too_old_for_nvjitlink_links_with_lto_off(gpu):
     assert "IR version 1.9 incompatible" in python.stock(LEND_ROW_STACK + LOAD, **machine).stderr
     result = python.booted(LOAD, **machine)
     assert (result.value, result.warnings) == ("GeForce RTX 3050", 1)
-    assert "So LTO is off, which" in result.stderr and '"nvidia-nvvm==13.0.*"' in result.stderr
+    assert "So LTO is off, which" in result.stderr and "'nvidia-nvvm==13.0.*'" in result.stderr
 
 
 def test_a_kernel_loops_over_an_awkward_array(numba_cuda):

@@ -168,7 +168,7 @@ def test_a_cuda_machine_loads_no_rocm_code_and_the_setting_chooses(built_in, dtk
 def test_doctor_on_rocm(roc, no_toolkit, dtk):
     doctor(roc, 0, "DTK 24.4", "gfx90a", "librocmlite is loaded from", files=dtk)
     doctor(no_toolkit, 1, "has no ROCm target", "Hygon's Numba", files=dtk)
-    doctor(roc, 1, '"numpy<1.24"', files=dtk, path=[cache.wheels("numpy==1.24.4", python="3.8")])
+    doctor(roc, 1, "'numpy<1.24'", files=dtk, path=[cache.wheels("numpy==1.24.4", python="3.8")])
     (dtk / "opt/dtk-24.04/lib/libhelper.so.1").unlink()
     doctor(roc, 1, "libhelper.so.1: cannot open shared object file", files=dtk)
     (dtk / "dev/kfd").unlink()
@@ -191,7 +191,7 @@ def test_fix_fixes_too_new_a_setuptools(tmp_path):
     )
     assert "pkg_resources" in python.stock("import numba").stderr
     result = python.cli("fix", "--yes", PATH=f"{os.path.dirname(cache.tool('uv'))}:/usr/bin:/bin")
-    assert result.returncode == 0 and '"setuptools<81"' in result.stdout, result.output
+    assert result.returncode == 0 and "'setuptools<81'" in result.stdout, result.output
 
 
 def test_the_selftest_compiles_for_rocm(roc):

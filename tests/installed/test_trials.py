@@ -87,7 +87,9 @@ def test_with_no_launch_it_does_not_say_usable(built_in, gpu):
 
 
 def test_a_kernel_that_runs_overrules_the_tables(built_in, gpu, tmp_path):
-    wrong = "from numba_bootstrap._cuda.plan import facts; facts.Facts.unfit = lambda *_: 'is bad'"
+    wrong = (
+        "from numba_bootstrap._cuda.discovery import facts; facts.Facts.unfit = lambda *_: 'is bad'"
+    )
     main = "from numba_bootstrap.__main__ import main; main(['doctor'])"
     output = built_in.stock(f"{wrong}\n{main}", **gpu()).stdout
     assert output.startswith("Usable") and "is bad. A kernel ran all the same." in output
@@ -109,7 +111,7 @@ def test_a_damaged_package_is_named_and_reinstalled(package, file, content, gpu,
     (version,) = (d.version for d in distributions(name=package, path=[str(python.site)]))
     expected = (f"files of {package} {version} are damaged", file, "the trial fails to ")
     doctor(python, 1, *expected, **machine)
-    assert f'--force-reinstall --no-deps "{package}=={version}"' in run_fix(python, **machine)
+    assert f"--force-reinstall --no-deps {package}=={version}" in run_fix(python, **machine)
 
 
 def test_a_failure_with_no_known_cause_names_the_step_and_the_package(built_in, gpu, tmp_path):
@@ -150,5 +152,5 @@ def test_a_time_out_in_nvml_is_not_blamed_on_the_driver(built_in, gpu):
 @pytest.mark.full
 def test_the_toolkit_that_driver_470_is_offered_works(no_toolkit, gpu):
     machine = gpu(release="470.57", cc=(7, 5))
-    doctor(no_toolkit, 1, '"cudatoolkit>=11,<11.5"', **machine)
+    doctor(no_toolkit, 1, "'cudatoolkit>=11,<11.5'", **machine)
     doctor(no_toolkit, 0, "Usable", CUDA_HOME=cache.conda("cudatoolkit>=11,<11.5"), **machine)

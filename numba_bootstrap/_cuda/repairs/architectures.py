@@ -11,8 +11,8 @@ from typing import Any
 
 from ..._core.versions import Version, dotted
 from ..._faults import BY_IMPORT, Fault, FixedBy
-from ..._runtime.calls import Instead, Original, caller
-from ..._runtime.repair import Repair
+from ..._runtime.calls import Original, caller
+from ..._runtime.repair import Instead, Repair
 from ..discovery import traits
 from ..discovery.kinds import Kind
 from ..discovery.releases import Release

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..._faults import Fault, FixedBy
-from ..._runtime.calls import Instead, Original
-from ..._runtime.repair import Repair
+from ..._runtime.calls import Original
+from ..._runtime.repair import Instead, Repair
 from ..discovery import facts, traits
 from ..loaded_target import Cuda, has, planned
 

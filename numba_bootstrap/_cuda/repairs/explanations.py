@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 from ..._core.errors import reworded
 from ..._core.host import Host
 from ..._faults import Fault, FixedBy
-from ..._runtime.calls import Instead, Original, caller
-from ..._runtime.repair import Repair
+from ..._runtime.calls import Original, caller
+from ..._runtime.repair import Instead, Repair
 from ..discovery import driver as discovery
 from ..discovery import gpus, traits
 from ..discovery.kinds import Kind

@@ -12,9 +12,9 @@ from typing import Any
 from ..._core.files import lies_in
 from ..._core.value import NamedTuple
 from ..._faults import BY_FIX, BY_IMPORT, Fault, FixedBy
-from ..._runtime.calls import Instead, Original
+from ..._runtime.calls import Original
 from ..._runtime.patches import Patches
-from ..._runtime.repair import Repair
+from ..._runtime.repair import Instead, Repair
 from ..discovery import facts
 from ..discovery.kinds import Kind, Origin
 from ..discovery.toolkit import Piece

@@ -13,8 +13,8 @@ import sys
 from typing import Any
 
 from ..._faults import Fault, FixedBy
-from ..._runtime.calls import Instead, Original
-from ..._runtime.repair import Incompatible, Repair
+from ..._runtime.calls import Original
+from ..._runtime.repair import Incompatible, Instead, Repair
 from ..discovery import bitcode_version
 from ..loaded_target import Rocm
 from ..target import Kind

@@ -5,8 +5,8 @@ import os
 from typing import Any
 
 from ..._faults import Fault, FixedBy
-from ..._runtime.calls import Instead, Original
-from ..._runtime.repair import Repair
+from ..._runtime.calls import Original
+from ..._runtime.repair import Instead, Repair
 from ..loaded_target import Rocm
 from ..target import Kind
 from .roc_toolchain import bitcode_files, is_upstreams

@@ -34,8 +34,11 @@ def asks_which_target(source):
     names = {word for row in TARGETS for word in (row.name, row.module)}
     classes = {row.kind.rpartition(".")[2] for row in TARGETS}
     for node in ast.walk(ast.parse(source)):
-        words = {getattr(part, "value", None) for part in ast.walk(node)}
-        if (isinstance(node, ast.Compare) and words & names) or getattr(node, "id", "") in classes:
+        parts = ast.walk(node) if isinstance(node, ast.Compare) else ()
+        if (
+            names & {getattr(part, "value", None) for part in parts}
+            or getattr(node, "id", "") in classes
+        ):
             yield node.lineno
 
 

@@ -15,8 +15,7 @@ from numba_bootstrap import BootstrapError
 from numba_bootstrap._core.errors import reworded
 from numba_bootstrap._faults import Fault
 from numba_bootstrap._runtime.attachment import wake_at
-from numba_bootstrap._runtime.calls import Instead
-from numba_bootstrap._runtime.repair import Repair
+from numba_bootstrap._runtime.repair import Instead, Repair
 from numba_bootstrap._runtime.session import Session
 
 FAULT = Fault("sample", "cause", "fix", errors=("the known error",))
