@@ -8,12 +8,13 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import chain
 from typing import Iterator
 
 from .._core.host import Host
 from .._core.packages import in_conda
 from .._doctor.examine import examine
-from .._faults import Level, merged
+from .._faults import Install, Level
 from .._faults.packages import MANAGED_PYTHON
 from .._faults.toolkit import WORKAROUND
 from .._install import distributions, installers, projects
@@ -42,7 +43,8 @@ def run(options: argparse.Namespace) -> int:
         report = examine(options.timeout)
         findings = report.findings
         wrong = [f for f in findings if f.level == Level.FAULT or f.is_a(WORKAROUND)]
-        wanted = merged([finding.install for finding in findings if finding.install])
+        installs = [finding.install for finding in findings if finding.install]
+        wanted = Install(*(tuple(dict.fromkeys(chain(*specs))) for specs in zip(*installs)))
         for finding in (f for f in findings if f in wrong or f.install or f.code == ASSUMED):
             text = (
                 f"{mark(finding.level)} {finding._replace(fix='') if finding.install else finding}"

@@ -161,13 +161,13 @@ class Child:
         """The next event, or `Lost`. `tick` is called several times a second until then."""
         end = time.monotonic() + seconds
         try:
-            while self._events.empty() and time.monotonic() + _TICK_SECONDS < end:
+            while (left := end - time.monotonic()) > _TICK_SECONDS:
                 with contextlib.suppress(queue.Empty):
                     event = self._events.get(timeout=_TICK_SECONDS)
                     break
                 tick()
             else:
-                event = self._events.get(timeout=max(end - time.monotonic(), 0))
+                event = self._events.get(timeout=max(left, 0))
             if event is not None:
                 return event
             status = self._process.wait(max(seconds, 1))

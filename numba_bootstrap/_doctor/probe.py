@@ -18,13 +18,6 @@ from . import repair_states
 LAUNCH = "launch"  # the parent's word, once the driver has answered
 
 
-def _driver(host: Host) -> None:
-    """An event for each answer, and an empty one at the end."""
-    for answers in _backends.for_host(host).probe_driver(host) or ():
-        emit(**answers)
-    emit()
-
-
 def _trial(host: Host, module: str) -> None:
     """An event for each step, one with the repairs, and a last one with the error."""
     found: list[Finding] = []
@@ -73,5 +66,7 @@ def main(module: str = "") -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # stock Numba may well crash
     if module:
         _trial(Host.current(), module)
-    else:
-        _driver(Host.current())
+        return
+    for answers in _backends.for_host(Host.current()).probe_driver(Host.current()) or ():
+        emit(**answers)
+    emit()  # an empty event ends them

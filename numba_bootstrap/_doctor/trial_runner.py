@@ -22,12 +22,12 @@ from .probe import LAUNCH
 _NEEDED = ("numba", "llvmlite", "numpy", "cuda-bindings", "cuda-core", "cuda-pathfinder")
 
 
-class Trials:
+class Trials(contextlib.ExitStack):
     """Runs the trials in child processes, which import their target while the driver is probed."""
 
     def __init__(self, host: Host, session: Session | None, targets: Iterable[Target]) -> None:
+        super().__init__()
         self._host, self._session = host, session
-        self._stack = contextlib.ExitStack()
         self._distributions = {target.module: target.distribution for target in targets}
         self._children = {
             (module, with_import): self._start(module, with_import)
@@ -36,18 +36,10 @@ class Trials:
         }
         self.answers: list[dict[str, Any]] = []  # the last events of those with the import
 
-    def __enter__(self) -> Trials:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
-
     def _start(self, module: str, with_import: bool) -> child.Child:
         as_it_was = self._session.variables.as_they_were() if self._session else {}
         environ = {} if with_import else {**as_it_was, "NUMBA_BOOTSTRAP": "off"}
-        return self._stack.enter_context(
-            child.Child(child.command("_doctor.probe", module), environ)
-        )
+        return self.enter_context(child.Child(child.command("_doctor.probe", module), environ))
 
     def go(self, launch: bool) -> None:
         """Let them go on, to launch a kernel or only to compile it."""
@@ -61,7 +53,7 @@ class Trials:
         for key in answers:
             # In exclusive mode, a GPU refuses one of ours for the sake of another.
             if CONTEXT_REFUSED.search(answers[key]["error"]):
-                self._stack.close()
+                self.close()
                 alone = self._start(*key)
                 alone.go(LAUNCH)
                 answers[key] = _answer(alone, time.monotonic() + seconds, seconds)

@@ -59,13 +59,6 @@ class Install(NamedTuple):
     conda: tuple[str, ...] = ()
 
 
-def merged(installs: list[Install]) -> Install:
-    """One install with the packages of them all."""
-    pip = dict.fromkeys(spec for install in installs for spec in install.pip)
-    conda = dict.fromkeys(spec for install in installs for spec in install.conda)
-    return Install(tuple(pip), tuple(conda))
-
-
 class Finding(NamedTuple):
     """A line of a report: a fact, or a cause with its fix."""
 

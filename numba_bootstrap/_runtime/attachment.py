@@ -176,29 +176,18 @@ class Attachment:
             original = Original(function, args, kwargs)
             try:
                 values = original.arguments(signature, hook.parameters) if signature else []
-                fits = repair not in self._off
-            except TypeError:
-                fits = False
+                call = (hook.wrapper, self, original, *values)
+            except TypeError:  # the call does not fit, and gets the function's own error
+                call = None
             try:
-                if fits:
-                    done = self._attempt(
-                        repair, hook.wrapper, self, original, *values, original=original
-                    )
-                    if done:
-                        return done[0]
-                return original()
+                done = call and self._attempt(repair, *call, original=original)
+                return done[0] if done else original()
             finally:
                 original.error = None  # or a cycle would keep the caller's arrays alive
 
         return handle
 
-    def _attempt(
-        self,
-        repair: Repair,
-        action: Callable[..., Any],
-        *args: Any,
-        original: Original | None = None,
-    ) -> list[Any]:
+    def _attempt(self, repair: Repair, action: Any, *args: Any, original: Any = None) -> list[Any]:
         """Run a repair's code, and give its result in a list. If it fails, the list is empty."""
         if repair in self._off:
             return []

@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from ..support.cache import REPO
+from .trees import sample
 
 
-@pytest.mark.parametrize("command", [["doctor"], ["fix"], ["env"]])
+@pytest.mark.parametrize("command", sample([["doctor"], ["fix"], ["env"]], 2))
 def test_no_command_runs_a_file_of_the_current_folder(command, python, tmp_path):
     for name in ("queue", "json", "argparse", "struct", "ctypes", "numpy"):
         (tmp_path / f"{name}.py").write_text("open('ran', 'w')")

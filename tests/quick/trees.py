@@ -4,6 +4,8 @@ import os
 import struct
 from pathlib import Path
 
+import pytest
+
 from numba_bootstrap._core.host import Host
 from numba_bootstrap._cuda.discovery.inventory import discover
 from numba_bootstrap._cuda.plan.choice import choose
@@ -102,3 +104,10 @@ def on_kernel(root, release, *files, **facts):
         write(root / file)
     (root / "proc/sys/kernel/osrelease").write_text(release + "\n")
     return host(root, **facts)
+
+
+def sample(values, step):
+    """These values for `parametrize`. A bare `pytest` takes one in `step`, and tests/run all."""
+    return [
+        pytest.param(v, marks=[pytest.mark.slow] * bool(i % step)) for i, v in enumerate(values)
+    ]

@@ -22,8 +22,7 @@ OLD_SETTING = Fault("old-setting", fixed_by=FixedBy.IMPORT,
     errors=("Minor version compatibility requires ptxcompiler and cubinlinker",
             "requires the pynvjitlink package", "Use CUDA_ENABLE_PYNVJITLINK for CUDA",
             "nvJitLink requires the NVIDIA CUDA bindings", "Failed to use memory manager from",
-            "Enabling pynvjitlink requires CUDA 12"),
-)  # fmt: skip
+            "Enabling pynvjitlink requires CUDA 12"))  # fmt: skip
 
 
 class _Setting(Repair):

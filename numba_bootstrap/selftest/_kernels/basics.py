@@ -1,7 +1,5 @@
 """Small kernels, one for each thing that a broken set-up tends to get wrong."""
 
-from __future__ import annotations
-
 import math
 
 from . import Array

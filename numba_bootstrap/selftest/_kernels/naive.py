@@ -1,7 +1,5 @@
 """Kernel 1: one thread for each element of C, reading straight from global memory."""
 
-from __future__ import annotations
-
 from . import Array
 from .target import cuda, float32
 

@@ -5,8 +5,6 @@ at its top: the `sum`s, and fragments of A and B. A function here that takes a s
 instruction for that size. Shared addresses have 32 bits.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from .layout import DEPTH, QUARTER, ROW_BYTES, SQUARE, SQUARE_BYTES, WORD_BYTES

@@ -1,7 +1,5 @@
 """The portable kernels again, in `numba.roc`'s words, and in float32, since it has no half."""
 
-from __future__ import annotations
-
 import math
 
 from numba import float32, roc

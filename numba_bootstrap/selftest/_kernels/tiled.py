@@ -1,7 +1,5 @@
 """Kernel 2: a block copies a tile of A and of B to shared memory, and uses each value 16 times."""
 
-from __future__ import annotations
-
 from . import Array
 from .target import cuda, float32
 

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from ..trees import RELEASED
+from ..trees import RELEASED, sample
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_every_user_can_read_the_autoload_file(command, tmp_path):
 
 
 @pytest.mark.parametrize("release, number", [("0.1.0", 1), ("0.2.0", 2), ("0.3.0", 3)])
-@pytest.mark.parametrize("words", [["explain"], ["run", "-c", "pass"]], ids=str)
+@pytest.mark.parametrize("words", sample([["run", "-c", "pass"], ["explain"]], 2), ids=str)
 def test_a_command_replaces_an_outdated_autoload_file_and_says_so(
     release, number, words, command, tmp_path
 ):

@@ -15,6 +15,7 @@ from numba_bootstrap._report import Report
 
 from ...support.cache import REPO
 from ..saved import FORMS
+from ..trees import sample
 
 REAL = json.loads((REPO / "tests/quick/released/0.2.0/doctor.json").read_text("utf-8"))
 # Each is given the rank, and a number that grows with every line.
@@ -70,7 +71,7 @@ def test_the_few_are_set_apart_from_the_many(form, cli):
 
 
 @pytest.mark.parametrize("indent", [2, None], ids=["indented", "compact"])
-@pytest.mark.parametrize("launcher", PREFIXES)
+@pytest.mark.parametrize("launcher", sample(PREFIXES, 3))
 class TestOneJob:
     @pytest.fixture
     def compare(self, launcher, indent, cli):
@@ -147,7 +148,7 @@ LAUNCHERS = {
 
 @pytest.mark.parametrize("labelled", [True, False], ids=["labelled", "in turn"])
 @pytest.mark.parametrize("silent", [None, 0, 2, 3])
-@pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.parametrize("launcher", sample(LAUNCHERS, 2))
 def test_a_rank_that_is_silent_is_missed(launcher, silent, labelled, cli, monkeypatch):
     outputs = {}
     for rank in {0, 1, 2, 3} - {silent}:

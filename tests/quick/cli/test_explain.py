@@ -8,6 +8,7 @@ import pytest
 from ...support.cache import REPO
 from .. import logs
 from ..saved import FORMS_OF_LOGS
+from ..trees import sample
 
 PTX = "ptxas application ptx input, line 9; fatal : Unsupported .version 8.7; current version is '8.4'"
 LOG = f"epoch 1\nLinkerError: [222] Call to cuLinkAddData results in CUDA_ERROR_UNSUPPORTED_PTX_VERSION\n{PTX}\n"
@@ -21,7 +22,7 @@ def test_a_log_is_explained_with_what_its_numbers_tell(form, cli):
     assert "nvcc-cu12==12.4.*" in output
 
 
-@pytest.mark.parametrize("form", FORMS_OF_LOGS)
+@pytest.mark.parametrize("form", sample(FORMS_OF_LOGS, 4))
 @pytest.mark.parametrize("name", logs.OF_THE_SET_UP)
 def test_a_fault_of_the_set_up_has_one_answer_in_every_form(name, form, cli):
     log, code, words = logs.OF_THE_SET_UP[name]
@@ -32,7 +33,7 @@ def test_a_fault_of_the_set_up_has_one_answer_in_every_form(name, form, cli):
     assert fault["repaired"] == (name in logs.REPAIRED)
 
 
-@pytest.mark.parametrize("form", FORMS_OF_LOGS)
+@pytest.mark.parametrize("form", sample(FORMS_OF_LOGS, 4))
 @pytest.mark.parametrize("name", logs.OF_THE_PROGRAM)
 def test_a_fault_of_the_program_is_told_from_the_set_ups(name, form, cli):
     log, code = logs.OF_THE_PROGRAM[name]

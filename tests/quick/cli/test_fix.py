@@ -7,6 +7,7 @@ import time
 import pytest
 
 from ...support.cache import REPO
+from ..trees import sample
 
 
 def wait_for(file):
@@ -29,7 +30,7 @@ subprocess.Popen = Slow
 """
 
 
-@pytest.mark.parametrize("start", ["", SLOW_START], ids=["as it runs", "as it starts"])
+@pytest.mark.parametrize("start", sample(["", SLOW_START], 2), ids=["as it runs", "as it starts"])
 @pytest.mark.parametrize(
     "stop, send", [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill), (signal.SIGHUP, os.kill)]
 )

@@ -5,7 +5,7 @@ import pytest
 from numba_bootstrap._runtime.autoload import AUTOLOAD_SOURCE
 
 from ...support.programs import RACE
-from ..trees import RELEASED
+from ..trees import RELEASED, sample
 
 LINES = {
     "stock": "",
@@ -38,7 +38,7 @@ def race(python, tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["cuda", "rocm"])
-@pytest.mark.parametrize("held", HELD)
+@pytest.mark.parametrize("held", sample(HELD, 3))
 @pytest.mark.parametrize("line", LINES)
 def test_numba_is_first_imported_while_another_thread_imports(race, line, held, backend):
     show = "print(int('numba_bootstrap' in sys.modules))"

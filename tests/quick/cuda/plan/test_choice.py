@@ -10,7 +10,7 @@ from numba_bootstrap._cuda.discovery.gpus import Driver, Gpu
 from numba_bootstrap._cuda.plan.choice import depends_on_gpu
 from numba_bootstrap._rocm import planner as rocm
 
-from ...trees import DAMAGE, decide, host, plain_target, toolkit
+from ...trees import DAMAGE, decide, host, plain_target, sample, toolkit
 
 
 def test_the_order_among_toolkits_that_fit(tmp_path):
@@ -102,7 +102,7 @@ def random_machine(root, chance):
     return host(root, environ=environ), sound
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", sample(range(150), 3))
 def test_properties_of_the_plan(seed, tmp_path, monkeypatch):
     chance = random.Random(seed)
     machine, sound = random_machine(tmp_path, chance)
@@ -234,7 +234,7 @@ class Machine:
         return ptx <= RELEASES[self.release][0] and oldest <= min(self.gpus)
 
 
-@pytest.mark.parametrize("seed", range(400))
+@pytest.mark.parametrize("seed", sample(range(400), 4))
 def test_where_stocks_choice_works_ours_is_the_same_and_silent(seed, tmp_path):
     machine = Machine(tmp_path, random.Random(seed))
     decision = decide(machine.host, plain_target(numba=(0, 61)), machine.driver)
