@@ -42,6 +42,12 @@ def insert(file, before, text):
     file.write_text(source.replace(before, text + before, 1), "utf-8")
 
 
+def own_import(statement):
+    names = [name.strip() for name in statement[1].partition("#")[0].split(",")]
+    others = [f"from numba import {name}" for name in names if name != "cuda"]
+    return "; ".join(["import toy_cuda as cuda", *others])
+
+
 @pytest.fixture
 def ours(tmp_path):
     ignored = shutil.ignore_patterns("__pycache__")
@@ -55,28 +61,23 @@ def toy(built_in, tmp_path):
     shutil.copytree(built_in.site / "numba/cuda", tmp_path / "toy_cuda", ignore=ignored)
     for file in (tmp_path / "toy_cuda").rglob("*.py"):
         text = file.read_text("utf-8").replace("numba.cuda", "toy_cuda")
-        text = re.sub(
-            r"(?m)^( *)from numba import (.*)\bcuda\b,?(.*)$",
-            r"\1import toy_cuda as cuda; from numba import \2 \3, __version__",
-            text,
-        )
-        file.write_text(re.sub(r"(import|,) +, __version__", r"\1 __version__", text), "utf-8")
+        file.write_text(re.sub(r"from numba import (.*\bcuda\b.*)", own_import, text), "utf-8")
     (tmp_path / "toy_cuda-0.68.1.dist-info").mkdir()
 
 
-def test_a_sixth_target_is_repaired_and_found_by_doctor_and_the_self_test(built_in, ours, toy):
-    def run(*arguments):
-        return built_in.call(*arguments, PYTHONPATH=ours.parent)
+def test_a_sixth_target_is_repaired_and_found_by_doctor_and_the_self_test(built_in, ours, toy, gpu):
+    def run(*arguments, **machine):
+        return built_in.call(*arguments, PYTHONPATH=ours.parent, **machine)
 
     # Stock Numba does not look in the wheels, and its `max` does not compile.
     program = """import numba_bootstrap, numba, toy_cuda
 def kernel(x): x[0] = max(x[0], x[1])
 print(int(".entry" in toy_cuda.compile_ptx(kernel, (numba.float32[:],), cc=(7, 5))[0]))"""
-    assert "libNVVM cannot be found" in run("-c", program).stderr
+    assert "Signature mismatch" in run("-c", program, **gpu()).stderr
 
     (ours / "_cuda/targets/toy.py").write_text(TARGET)
     insert(ours / "_runtime/watchlist.py", "# Later versions", TARGETS_ROW)
-    assert run("-c", program).value == 1
+    assert run("-c", program, **gpu()).value == 1
 
     report = json.loads(run("-m", "numba_bootstrap", "doctor", "--json").stdout)
     passed = {t["with_import"]: t["passed"] for t in report["trials"] if t["target"] == "toy_cuda"}
