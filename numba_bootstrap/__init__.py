@@ -7,10 +7,11 @@ from ._runtime.import_lock import Released as _Released
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:
+    from ._cuda.commands.compile_for import Compiled
     from ._report import Report
     from ._runtime.session import Session
 
-__all__ = ["BootstrapError", "Report", "install", "status", "uninstall"]
+__all__ = ["BootstrapError", "Report", "compile_for", "install", "status", "uninstall"]
 __version__ = _core.VERSION
 
 
@@ -58,6 +59,18 @@ def status(probe: bool = False) -> "Report":
     from ._runtime.session import current
 
     return report(current())
+
+
+def compile_for(kernel: object, args: object, gpu: str) -> "Compiled":
+    """Compile, link and assemble a kernel for a GPU that need not be here, such as "B200".
+
+    `args` is a signature, or a tuple of example values. No driver is needed, and none is started.
+    A fault of the kernel raises Numba's own error; a GPU that the toolkit cannot serve raises
+    `BootstrapError`.
+    """
+    from ._cuda.commands.compile_for import compile_for
+
+    return compile_for(kernel, args, gpu)
 
 
 def __getattr__(name: str) -> object:

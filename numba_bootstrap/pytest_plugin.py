@@ -1,4 +1,4 @@
-"""For a library's tests: `@pytest.mark.needs_gpu`, and `--require-gpu`.
+"""For a library's tests: `@pytest.mark.needs_gpu`, `--require-gpu` and `--compile-for`.
 
 It is active only where it is asked for, with `-p numba_bootstrap.pytest_plugin` or in
 `pytest_plugins`.
@@ -13,6 +13,7 @@ import pytest
 import numba_bootstrap
 
 from ._backends import distributions
+from ._cuda.discovery import declared
 
 _SHOWN = (*distributions(), "llvmlite", "numpy", "torch")
 
@@ -29,10 +30,25 @@ def _is_required(config: pytest.Config) -> bool:
 def pytest_addoption(parser: pytest.Parser) -> None:
     about = "fail, in place of skipping, where Numba cannot launch a kernel"
     parser.getgroup("numba-bootstrap").addoption("--require-gpu", action="store_true", help=about)
+    about = "the values of the fixture `gpu_to_compile_for` (default: T4,H100)"
+    parser.getgroup("numba-bootstrap").addoption(
+        "--compile-for", action="append", metavar="GPUS", help=about
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "needs_gpu: skip where Numba cannot launch a kernel")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """Run a test with the fixture `gpu_to_compile_for` once for each GPU of --compile-for."""
+    if "gpu_to_compile_for" in metafunc.fixturenames:
+        listed = metafunc.config.getoption("compile_for") or ["T4,H100"]
+        try:
+            names = [gpu.name for text in listed for gpu in declared.gpus(text)]
+        except ValueError as error:
+            pytest.fail(f"--compile-for: {error}", pytrace=False)
+        metafunc.parametrize("gpu_to_compile_for", list(dict.fromkeys(names)))
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:

@@ -1,4 +1,4 @@
-"""--machine, --driver and --gpu, which stand in for this machine's own."""
+"""--target; and --machine, --driver and --gpu, which stand in for this machine's own."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ import re
 from typing import Any, Callable
 
 from .. import _backends
-from .._core.host import Host
+from .._core.host import Host, clean
 from .._cuda.discovery import declared
 from .._cuda.discovery.gpus import DECLARED
 from .._install.installers import typed
+from .._runtime.target import installed, locate
+from .._runtime.watchlist import ONLY, TARGETS
 
 # Each option, what reads its value, and some examples.
 _OPTIONS: dict[str, tuple[Callable[[str], list[Any]], str]] = {
@@ -26,6 +28,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     for name, (_, example) in _OPTIONS.items():
         about = f"go by this in place of the real one: {example}; a list for several"
         parser.add_argument(f"--{name}", action="append", default=[], help=about)
+    names, about = [row.name for row in TARGETS], "look only at this target: %(choices)s"
+    parser.add_argument("--target", type=_plain, choices=names, metavar="NAME", help=about)
+
+
+def _plain(name: str) -> str:
+    return clean(name).lower().replace("_", "-")
 
 
 def _read(options: argparse.Namespace, name: str) -> list[Any]:
@@ -36,13 +44,28 @@ def _read(options: argparse.Namespace, name: str) -> list[Any]:
 
 
 def declare(options: argparse.Namespace) -> bool:
-    """Have this process and its children go by the options. Returns whether there were any."""
-    if not _flags(options):
+    """Have this process and its children go by the options. Tells if a machine is declared."""
+    is_declared = any(getattr(options, name) for name in _OPTIONS)
+    if options.target:
+        _keep_to_target(options, is_declared)
+    if not is_declared:
         return False
     drivers = [*_read(options, "driver"), *(driver for _, driver in _read(options, "machine"))]
     os.environ[DECLARED] = declared.encode(drivers, gpus(options))
     os.environ[_backends.SETTING] = "cuda"
     return True
+
+
+def _keep_to_target(options: argparse.Namespace, is_declared: bool) -> None:
+    row = next(row for row in TARGETS if row.name == options.target)
+    if is_declared and row.backend != "cuda":
+        options.error("--machine, --driver and --gpu are for the CUDA targets")
+    rivals = [t for t in installed(Host.current(), row.backend) if t.module == row.module]
+    if rivals and rivals[0].name != row.name and locate(row, Host.current()):
+        options.error(f"{rivals[0].label} takes the place of the {row.name} target here")
+    if not (rivals and rivals[0].name == row.name):
+        options.error(f"{row.name} is not installed in this environment")
+    os.environ.update({ONLY: row.name, _backends.SETTING: row.backend})
 
 
 def gpus(options: argparse.Namespace) -> list[Any]:
@@ -52,7 +75,8 @@ def gpus(options: argparse.Namespace) -> list[Any]:
 
 def _flags(options: argparse.Namespace) -> list[str]:
     texts = ((name, text) for name in _OPTIONS for text in getattr(options, name))
-    return [word for name, text in texts for word in (f"--{name}", " ".join(text.split()))]
+    flags = [word for name, text in texts for word in (f"--{name}", " ".join(text.split()))]
+    return ["--target", options.target, *flags] if options.target else flags
 
 
 def with_flags(options: argparse.Namespace, text: str) -> str:

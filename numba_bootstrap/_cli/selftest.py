@@ -81,7 +81,7 @@ def run(options: argparse.Namespace) -> int:
     unmet = "--require-gpu" if options.require_gpu and not gpu else ""
     if (options.bench or options.profile) and not cuda:
         unmet = unmet or ("--bench" if options.bench else "--profile")
-    if gpu and not failed and "report" in extras:
+    if gpu and not failed and "report" in extras and not options.target:
         record.store(Host.current(), extras["report"])
 
     ok = not failed and not unmet

@@ -28,10 +28,10 @@ class Trials(contextlib.ExitStack):
     def __init__(self, host: Host, session: Session | None, targets: Iterable[Target]) -> None:
         super().__init__()
         self._host, self._session = host, session
-        self._distributions = {target.module: target.distribution for target in targets}
+        self._targets = {target.module: target for target in targets}
         self._children = {
             (module, with_import): self._start(module, with_import)
-            for module in self._distributions
+            for module in self._targets
             for with_import in (True, False)
         }
         self.answers: list[dict[str, Any]] = []  # the last events of those with the import
@@ -65,12 +65,15 @@ class Trials(contextlib.ExitStack):
         return [self._trial(*key, answer) for key, answer in answers.items()]
 
     def _trial(self, module: str, with_import: bool, answer: Mapping[str, Any]) -> Trial:
+        target = self._targets[module]
         installed = distributions.installed(self._host) if answer["error"] else {}
         owners = (damage.owner(installed, file) for file in answer.get("files", ()))
-        name = next(filter(None, owners), self._distributions[module])
+        name = next(filter(None, owners), target.distribution)
         package = f"{name} {installed[name].version}" if name in installed else name
         step, error, risk = answer["step"], answer["error"], answer.get("risk", "")
-        return Trial(module, with_import, step, error, package if installed else "", risk)
+        return Trial(
+            module, with_import, step, error, package if installed else "", risk, target.name
+        )
 
 
 def _answer(process: child.Child, end: float, seconds: float) -> dict[str, Any]:

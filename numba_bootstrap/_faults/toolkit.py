@@ -70,6 +70,8 @@ NVVM_REFUSES = Fault("nvvm-refuses",
     causes=(
         ("The toolkit is too old or too new for this Numba, or its libdevice is damaged",
          "every kernel fails", "run `numba-bootstrap fix`"),
+        ("libNVVM 12.9 refuses a float `cuda.atomic.add` for a Blackwell GPU",
+         "only such kernels fail, and only on that GPU", BY_IMPORT),
         ("The kernel uses something that the GPU target lacks",
          "a plain kernel works", "read libNVVM's lines below the error"),
     ),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from .._core.text import harmless
@@ -133,6 +133,22 @@ class Report:
             return Verdict.AUTOLOAD
         is_needed = any(trial.error or trial.risk for trial in self.trials)
         return Verdict.NEEDS_IMPORT if is_needed else Verdict.WORKS
+
+    def by_target(self) -> dict[str, Report]:
+        """For each target that was tried, the report with its trials alone.
+
+        Where a trial fails with the import, the faults are not held against the other targets.
+        """
+        is_known_whose = any(trial.error for trial in self.trials if trial.with_import)
+        sound = [finding for finding in self.noted if finding.level != Level.FAULT]
+        return {
+            name: replace(
+                self,
+                trials=[trial for trial in self.trials if trial.name == name],
+                noted=sound if is_known_whose else self.noted,
+            )
+            for name in dict.fromkeys(trial.name for trial in self.trials)
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data that `json.dumps` accepts."""

@@ -19,6 +19,7 @@ def document(report: Report) -> dict[str, Any]:
         "usable": report.usable,
         "reason": report.reason,
         "verdict": report.verdict,
+        "verdicts": {name: own.verdict for name, own in report.by_target().items()},
         "trials": [trial.to_dict() for trial in report.trials],
         "host": socket.gethostname(),
         "job": place_in_job(Host.current()),

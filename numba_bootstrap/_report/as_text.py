@@ -59,7 +59,19 @@ def appendix(report: Report) -> list[str]:
 
 
 def trial_lines(report: Report) -> list[str]:
-    """The verdict in words, with the trials that it rests on."""
+    """Each target's verdict in words, with the trials that it rests on."""
+    reports = report.by_target()
+    if len(reports) < 2:
+        return _verdict_lines(report)
+    lines, advice = [], {}
+    for name, own in reports.items():
+        first, *rest = _verdict_lines(own)
+        lines += [f"{name}: {first}", *(f"  {line}" for line in rest if not line.startswith(" "))]
+        advice.update(dict.fromkeys(line for line in rest if line.startswith(" ")))
+    return [*lines, *advice]
+
+
+def _verdict_lines(report: Report) -> list[str]:
     trials, said = report.trials, report.verdict
     stock = next((t.failure for t in trials if t.error and not t.with_import), "")
     ours = next((t.failure for t in trials if t.error and t.with_import), "")

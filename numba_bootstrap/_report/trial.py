@@ -39,6 +39,7 @@ class Trial(NamedTuple):
     error: str = ""
     package: str = ""
     risk: str = ""  # with the import: a fault that it has repaired, and that stock meets at random
+    name: str = ""  # the target's, as --target takes it
 
     @property
     def launched(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any, Sequence
+
 from .._core.host import Host
 from .._runtime.target import Target, Trait
 
@@ -34,4 +36,8 @@ class RocmTarget(Target):
 
     def device_name(self) -> str | bytes:
         """Open the GPU, and return its name."""
+        raise NotImplementedError
+
+    def compile(self, function: Any, args: Sequence[object], gpu: str) -> Any:
+        """Compile a kernel for arguments like these and a GPU that need not be here."""
         raise NotImplementedError

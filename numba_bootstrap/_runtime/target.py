@@ -13,7 +13,7 @@ from .._core import files, packages
 from .._core.host import Host
 from .._core.listings import listdir
 from .._core.versions import Version, numbers
-from .watchlist import TARGETS, Row, find
+from .watchlist import ONLY, TARGETS, Row, find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,16 +75,13 @@ class Target:
         return self._source
 
     def load(self, module: str = "") -> Any:
-        """Import one of its modules; by default, the one with which kernels are launched."""
-        return __import__(module or self.api or self.module, fromlist=["__name__"])
+        """Import a module, which is its own if it starts with a dot; by default, its `api`."""
+        name = self.module + module if module.startswith(".") else module or self.api or self.module
+        return __import__(name, fromlist=["__name__"])
 
     def typeof(self, value: object) -> Any:
         """Its type for a kernel's argument."""
         return self.load("numba").typeof(value)
-
-    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> Any:
-        """Compile a kernel for arguments like these and a GPU that need not be here."""
-        raise NotImplementedError
 
 
 def locate(row: Row, host: Host) -> str:
@@ -103,12 +100,13 @@ def locate(row: Row, host: Host) -> str:
 
 
 def installed(host: Host, backend: str) -> Iterator[Any]:
-    """The targets of a backend that a program can import, in the order of the table."""
+    """The targets of a backend that a program can import, less those that --target leaves out."""
     taken = set()
     for row in TARGETS:
         if row.backend == backend and row.module not in taken and (folder := locate(row, host)):
             taken.add(row.module)
-            yield find(row.kind)(row, host, folder)
+            if host.get(ONLY) in ("", row.name):
+                yield find(row.kind)(row, host, folder)
 
 
 def identify(host: Host, module: str, folder: str) -> Any:

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
     from .._core.host import Host
 
+# From a command to its child processes: the name of the one target that it is about.
+ONLY = "_NUMBA_BOOTSTRAP_ONLY"
+
 
 class Row:
     """One target. Importing `module` wakes it, and `kind` names its class.

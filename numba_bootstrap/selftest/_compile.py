@@ -9,7 +9,9 @@ from typing import Any, Sequence
 import numpy as np
 
 from .._core.host import Host
+from .._cuda.commands.compile_for import Compiled, compile_on
 from .._cuda.discovery.gpus import Driver, Gpu, as_declared
+from .._cuda.link import absent_gpu
 from ._kernels import Kernel
 from ._kernels.target import target
 
@@ -19,14 +21,17 @@ def gpus(default: tuple[int, ...] = (8, 0)) -> tuple[Gpu, ...]:
     return as_declared(Host.current(), Driver()).gpus or (Gpu("", default),)
 
 
-def to_ptx(
-    function: Any, args: Sequence[Any], capability: tuple[Any, ...] = (8, 0), whole: bool = True
-) -> str:
-    """A Python function's PTX as a kernel, for arguments like these. It may not be `whole` yet."""
-    ptx: str = target.compile(function, args, capability, link=whole)
+def to_ptx(function: Any, args: Sequence[Any], capability: tuple[Any, ...] = (8, 0)) -> str:
+    """A function's PTX as a kernel, for arguments like these. It is not linked or assembled."""
+    ptx = absent_gpu.build(target, function, args, capability)[0]
     if ".entry" not in ptx:
         raise AssertionError("libNVVM's output has no kernel in it")
     return ptx
+
+
+def compile_kernel(kernel: Any, args: Sequence[Any], gpu: Gpu) -> Compiled:
+    """As `compile_for`, on the target that this process tests."""
+    return compile_on(target, kernel, args, gpu)
 
 
 @functools.lru_cache(maxsize=None)
@@ -36,7 +41,7 @@ def tensor_ptx(kernel: Kernel) -> str:
     They are the architecture's suffix, a name for shared memory, and the size of a block.
     """
     args = [np.int64(0)] * kernel.function.__code__.co_argcount
-    ptx = to_ptx(kernel.function, args, kernel.architecture[:2], whole=False)
+    ptx = to_ptx(kernel.function, args, kernel.architecture[:2])
     ptx = re.sub(r"\.target sm_\w+", ".target sm_" + "".join(map(str, kernel.architecture)), ptx)
     shared = ".extern .shared .align 1024 .b8 shared_memory[];"
     ptx = ptx.replace(".address_size 64", f".address_size 64\n{shared}")
@@ -52,4 +57,4 @@ def summary(ptx: str, gpu: Gpu) -> str:
 
 def for_each_gpu(function: Any, args: Sequence[Any]) -> str:
     """Compile a function for each of `gpus()`, and say so."""
-    return "; ".join(summary(to_ptx(function, args, gpu.capability), gpu) for gpu in gpus())
+    return "; ".join(summary(compile_kernel(function, args, gpu).ptx, gpu) for gpu in gpus())

@@ -3,38 +3,36 @@
 from __future__ import annotations
 
 import os
-import re
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from numba import float32, types
 
 from .._cuda.discovery import traits
 from .._cuda.discovery.kinds import Kind
 from . import _kernels
 from ._compare import agree
-from ._compile import to_ptx
+from ._compile import compile_kernel, gpus
 from ._environment import capability, current_plan
 from ._kernels import Array
-from ._kernels.target import cuda, target
+from ._kernels.target import cuda, float32, target
 from ._stages import COMPILER, GPU, Skip
 from ._torch import cuda_torch
 
 _FOLDER = os.path.dirname(_kernels.__file__)
 
 
-def _nvrtc() -> Any:
+def _skip_without_nvrtc() -> None:
     if Kind.NVRTC not in current_plan().pieces:
         raise Skip("NVRTC is not installed")
     if find_spec(f"{target.module}.cudadrv.nvrtc") is None:
         raise Skip("this Numba has no interface to NVRTC; 0.58 has")
-    return target.load(f"{target.module}.cudadrv.nvrtc")
 
 
 def cuda_cxx(name: str, where: str) -> str:
     """Compile a device function with NVRTC, and call it from a kernel."""
-    nvrtc, path = _nvrtc(), os.path.join(_FOLDER, "blend.cu")
+    _skip_without_nvrtc()
+    path = os.path.join(_FOLDER, "blend.cu")
     blend = cuda.declare_device("blend", float32(float32, float32))
 
     def kernel(x: Array, out: Array) -> None:
@@ -43,24 +41,10 @@ def cuda_cxx(name: str, where: str) -> str:
 
     x = np.random.default_rng().standard_normal(64).astype(np.float32)
     if where == COMPILER:
-        _compile_without_gpu(nvrtc, path)
-        to_ptx(kernel, (x, x))
-        return "NVRTC and libNVVM compiled both halves"
+        return str(compile_kernel(cuda.jit(link=[path])(kernel), (x, x), gpus()[0]))
     out = cuda.device_array_like(x)
     cuda.jit(link=[path])(kernel)[1, x.size](cuda.to_device(x), out)
     return agree(out.copy_to_host(), 0.25 * x + x[::-1].clip(0, 1), 1e-6)
-
-
-def _compile_without_gpu(nvrtc: Any, path: str) -> None:
-    # Recent targets write PTX only after asking the driver which version it takes.
-    options = {"ltoir": True} if hasattr(cuda.cudadrv.driver, "_Linker") else {}
-    with open(path, encoding="utf-8") as file:
-        try:
-            nvrtc.compile(file.read(), os.path.basename(path), (8, 0), **options)
-        except RuntimeError as error:
-            if not re.search("libcuda[.]so|nvcuda|driver library", str(error)):
-                raise
-            raise Skip("this target asks the driver before it runs NVRTC") from error
 
 
 def numbast(name: str, where: str) -> str:
@@ -69,8 +53,8 @@ def numbast(name: str, where: str) -> str:
         raise Skip("Numbast is not installed")
     if not target.has(traits.RUNS_NUMBAST):
         raise Skip(f"Numbast needs numba-cuda, and this is the {target.name} target")
-    nvrtc = _nvrtc()
-    gpu = capability() if where == GPU else (8, 0)
+    _skip_without_nvrtc()
+    gpu = capability() if where == GPU else gpus()[0].capability
     shims, fixed16, twice = _bind(os.path.join(_FOLDER, "fixed16.cuh"), gpu)
 
     def kernel(x: Array, out: Array) -> None:
@@ -79,7 +63,7 @@ def numbast(name: str, where: str) -> str:
 
     x = np.random.default_rng().uniform(-30, 30, 64).astype(np.float32)
     if where == COMPILER:
-        return _link_without_gpu(nvrtc, kernel, shims, x)
+        return str(compile_kernel(cuda.jit(link=shims.links())(kernel), (x, x), gpus()[0]))
     torch = cuda_torch()
     source = torch.from_numpy(x).cuda() if torch else cuda.to_device(x)
     out = cuda.device_array_like(x)
@@ -90,6 +74,7 @@ def numbast(name: str, where: str) -> str:
 
 def _bind(header: str, capability: tuple[int, ...]) -> tuple[Any, Any, Any]:
     from ast_canopy import parse_declarations_from_source
+    from numba import types
     from numba.cuda.datamodel import PrimitiveModel
     from numbast import MemoryShimWriter, bind_cxx_functions, bind_cxx_struct
 
@@ -99,18 +84,3 @@ def _bind(header: str, capability: tuple[int, ...]) -> tuple[Any, Any, Any]:
     fixed16 = bind_cxx_struct(shims, found.structs[0], types.Number, PrimitiveModel)
     functions = bind_cxx_functions(shims, found.functions)
     return shims, fixed16, next(f for f in functions if getattr(f, "__name__", "") == "twice")
-
-
-def _link_without_gpu(nvrtc: Any, kernel: Any, shims: Any, x: Any) -> str:
-    from cuda.bindings import nvjitlink
-
-    ptx = to_ptx(kernel, (x, x)).encode()
-    shim = nvrtc.compile(next(shims.links()).data, "shim.cu", (8, 0), ltoir=True)[0].code
-    linker = nvjitlink.create(2, ["-arch=sm_80", "-lto"])
-    try:
-        nvjitlink.add_data(linker, nvjitlink.InputType.PTX, ptx, len(ptx), "kernel")
-        nvjitlink.add_data(linker, nvjitlink.InputType.LTOIR, shim, len(shim), "shim")
-        nvjitlink.complete(linker)
-        return f"a linked cubin for sm_80, {nvjitlink.get_linked_cubin_size(linker)} bytes"
-    finally:
-        nvjitlink.destroy(linker)

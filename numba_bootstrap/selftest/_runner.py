@@ -14,6 +14,7 @@ from typing import Any, Callable, Dict, Generator, Iterator, NamedTuple, Sequenc
 from .. import _backends
 from .._core import child
 from .._core.host import Host
+from .._cuda.discovery.traits import HAS_SIMULATOR
 from ._stages import COMPILER, FAILED, GPU, PASSED, SIMULATOR, SUITES, TARGET, WAIT, Suite
 
 Result = Dict[str, Any]
@@ -70,7 +71,8 @@ class Runner:
         )
         lanes = [Lane(COMPILER, suite.kernels, {**first, **lost})]
         lanes += [Lane(COMPILER, suite.further, {**others[tag], **lost}, tag) for tag in others]
-        lanes += [Lane(SIMULATOR, suite.portable, {**first, **lost})] if suite.portable else []
+        if suite.portable and main.has(HAS_SIMULATOR):
+            lanes.append(Lane(SIMULATOR, suite.portable, {**first, **lost}))
         yield from self._run(lanes, at_once=True)
 
     def _run(self, lanes: list[Lane], at_once: bool) -> Generator[Result, None, None]:

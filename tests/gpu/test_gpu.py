@@ -308,7 +308,7 @@ def test_the_torch_example(target):
 @BOTH
 def test_the_example_library(target):
     result = targets.run(target, "-m", "pytest", "--require-gpu", "examples/library")
-    assert result.returncode == 0 and "2 passed" in result.stdout, result.output
+    assert result.returncode == 0 and "4 passed" in result.stdout, result.output
 
 
 @BOTH

@@ -1,8 +1,12 @@
 """The pytest plugin, and the example of a library that uses it."""
 
+import shutil
+
 import pytest
 
 from ..support import cache
+from ..support.programs import on_target
+from .test_compile_for import TARGETS
 
 PLUGIN = ("-p", "numba_bootstrap.pytest_plugin")
 TESTS = """
@@ -18,14 +22,17 @@ def test_marked(turn):
 """
 
 
+def with_pytest():
+    return [cache.wheels("pytest", "pluggy", "iniconfig", "pygments")]
+
+
 @pytest.fixture
 def run(built_in, tmp_path):
     (tmp_path / "test_it.py").write_text(TESTS)
-    path = [cache.wheels("pytest", "pluggy", "iniconfig", "pygments")]
 
     def run(*arguments, **machine):
         options = ["-m", "pytest", "-rs", "-p", "no:cacheprovider", *arguments]
-        return built_in.call(*options, cwd=tmp_path, path=path, **machine)
+        return built_in.call(*options, cwd=tmp_path, path=with_pytest(), **machine)
 
     return run
 
@@ -60,4 +67,24 @@ def test_a_runner_that_has_lost_its_gpu_cannot_pass(run, chosen):
 
 def test_the_example_library_falls_back_to_the_cpu(run):
     result = run(cache.REPO / "examples/library")
-    assert result.returncode == 0 and "1 passed, 1 skipped" in result.stdout, result.output
+    assert result.returncode == 0 and "3 passed, 1 skipped" in result.stdout, result.output
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_misspelt_function_fails_the_examples_tests_with_no_gpu(target, tmp_path):
+    shutil.copytree(cache.REPO / "examples/library", tmp_path / "library")
+    (file,) = tmp_path.rglob("_gpu.py")
+    file.write_text(on_target(file.read_text(), target))
+    options = ["-m", "pytest", "--compile-for", "B200", "--compile-for", "A100, B200"]
+    python, machine = TARGETS[target].get(), {"cwd": tmp_path / "library", "path": with_pytest()}
+    assert "3 passed, 1 skipped" in python.call(*options, **machine).stdout
+    file.write_text(file.read_text().replace("math.sqrt", "math.sqroot"))
+    result = python.call(*options, **machine)
+    assert "2 failed, 1 passed" in result.stdout and "sqroot" in result.stdout
+
+
+def test_an_unknown_gpu_to_compile_for_is_named(run):
+    result = run(cache.REPO / "examples/library", "--compile-for", "Voodoo")
+    assert (
+        result.returncode == 2 and "--compile-for:" in result.stdout and "Voodoo" in result.stdout
+    )

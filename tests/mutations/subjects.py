@@ -22,6 +22,11 @@ cuda.synchronize()
 """
 WITH_MAX = KERNEL.replace("math.sin(x[1])", "max(x[0], x[1])")
 WITH_COPYSIGN = KERNEL.replace("math.sin(x[1])", "math.copysign(x[0], x[1])")
+_LOAD = programs.LEND_ROW_STACK + programs.LOAD
+WITH_ATOMIC = _LOAD.replace("x[0] = math.sin(x[1])", "cuda.atomic.add(x, 0, x[1])")
+WITH_BFLOAT16 = _LOAD.replace("math.sin(x[1])", "max(x[1], 0)").replace(
+    '@cuda.jit("void(float32[:])")', "@cuda.jit((cuda.types.bfloat16[:],))"
+)
 AWKWARD = """
 import awkward
 awkward.numba.register_and_check()
@@ -53,6 +58,7 @@ for name, kind in vars(module("numba.np.types.datetime")).items():
     if "NP" in name:
         setattr(module("numba.core.types.scalars"), name.replace("_v2", ""), kind)
 """
+WITH_NRT = OLD_TYPES_BY_HAND + programs.LOAD.replace("math.sin(x[1])", "x.min()")
 ROC_TOOLS_BY_HAND = """
 import sys
 from numba import roc
@@ -90,12 +96,18 @@ class Subject(NamedTuple):
     is_needy_anyway: bool = False  # no real set-up works stock, so `sound` is run only stock
 
 
-def driver(release):
-    return {"LD_LIBRARY_PATH": str(standins.shared_driver(release))}
+def driver(release, **description):
+    return {"LD_LIBRARY_PATH": str(standins.shared_driver(release, **description))}
 
 
 def home(cuda):
     return {"CUDA_HOME": installs.system_toolkit(cuda)}
+
+
+def nrt():
+    """Lets kernels allocate. The code for that is C++, which needs CCCL's headers."""
+    headers = cache.wheels("nvidia-cuda-cccl-cu12==12.9.*") / "nvidia/cuda_cccl/include"
+    return {"NUMBA_CUDA_ENABLE_NRT": 1, "NUMBA_CUDA_NVRTC_EXTRA_SEARCH_PATHS": headers}
 
 
 def numba_0_61():
@@ -161,6 +173,8 @@ def numba_cuda():
         "too new a libNVVM, and Awkward": World(_too_new(), KERNEL + AWKWARD, {**driver("580.65"), **awkward}),
         "NeMo's variable": _without_cudart(),
         "cuda-core 0.7, and no nvJitLink": World(_without_cudart().python, KERNEL, old_core),
+        "bfloat16": World(python, WITH_BFLOAT16, driver("580.65")),
+        "Blackwell": World(installs.NUMBA_CUDA_12.get(), WITH_ATOMIC, driver("580.65", cc=(12, 0))),
     }  # fmt: skip
     sound = World(python, programs.LEND_ROW_STACK + KERNEL, driver("580.65"))
     return Subject("numba_cuda", python.site, "numba_cuda", ("numba/cuda",), sound, needy)
@@ -177,7 +191,10 @@ def pathfinder():
 def numba_for_a_pinned_numba_cuda():
     python, machine = matrix.DRIFTED.get(), driver("580.65")
     sound = World(python, OLD_TYPES_BY_HAND + KERNEL, machine)
-    needy = {"numba-cuda 0.24": World(python, KERNEL, machine)}
+    needy = {
+        "numba-cuda 0.24": World(python, KERNEL, machine),
+        "allocating": World(python, WITH_NRT, {**machine, **nrt()}),
+    }
     return Subject("numba", python.site, "numba", ("np/types", "core/types"), sound, needy)
 
 

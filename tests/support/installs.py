@@ -168,6 +168,7 @@ OLD_BUILT_IN = Install("3.12", "0.61.2", "pip 12.4")
 NUMBA_CUDA = Install(
     "3.12", NEWEST_NUMBA, "pip 13.0", NEWEST_NUMBA_CUDA, ("cuda-bindings==13.3.*", "cuda-core<1.3")
 )
+NUMBA_CUDA_12 = Install("3.12", NEWEST_NUMBA, "pip 12.9", NEWEST_NUMBA_CUDA)
 MLIR = NUMBA_CUDA._replace(numba_cuda="", mlir="0.6.1")
 NUMBAST = NUMBA_CUDA._replace(
     extra=(

@@ -109,3 +109,11 @@ from shared import cuda, kernel
 kernel[1, 1](cuda.device_array(1, 'float32'))
 print(sum(kernel.stats.cache_hits.values()))
 """
+
+
+def on_target(program, target):
+    """The program, with its imports changed if the target is numba-cuda-mlir."""
+    if target != "numba-cuda-mlir":
+        return program
+    program = program.replace("from numba import float32", "float32 = cuda.float32")
+    return program.replace("from numba import cuda", "from numba_cuda_mlir import cuda")

@@ -67,10 +67,11 @@ def driver(
     return folder
 
 
-def shared_driver(release="580.65"):
+def shared_driver(release="580.65", **description):
     """A driver that is built once, and that nobody changes."""
     source = digest("driver.c")
-    return cache.cached(lambda folder: driver(folder, release), "driver", release, source)
+    key = ("driver", release, source, *map(str, description.items()))
+    return cache.cached(lambda folder: driver(folder, release, **description), *key)
 
 
 def rocm_libraries(hsa_folder, rocmlite_folder):

@@ -13,15 +13,21 @@ from ..._faults import Finding
 from ..._faults.driver import INITIALISED_EARLY
 from ..._report.trial import Step
 from .. import switches
-from ..discovery import inventory
+from ..discovery import gpus, inventory
 from ..discovery.kinds import Kind
 from ..discovery.target import CudaTarget
 from ..discovery.toolkit import Scanner
+from ..link import absent_gpu
 
 
-def _kernel(x: Any) -> None:
-    quotient = complex(x[0], x[1]) / complex(x[1], x[0])
-    x[0] = max(math.copysign(x[0], x[1]), quotient.real)
+def _with_common_uses(cuda: Any) -> Callable[[Any], None]:
+    def kernel(x: Any) -> None:
+        def ratio(a: float, b: float) -> float:
+            return (complex(a, b) / complex(b, a)).real
+
+        cuda.atomic.add(x, 0, max(math.copysign(x[0], x[1]), ratio(x[0], x[1])))
+
+    return kernel
 
 
 def _with_barrier(cuda: Any) -> Callable[[Any], None]:
@@ -51,13 +57,15 @@ def steps(
     values = import_module("numpy").ones(2)
     if not may_launch():
         yield Step.COMPILE
-        target.compile(_kernel, [values], (7, 5))
+        declared = gpus.as_declared(host, gpus.Driver()).gpus
+        for capability in {gpu.capability for gpu in declared} or {(7, 5)}:
+            absent_gpu.build(target, _with_common_uses(cuda), [values], capability)
         return
     yield Step.CONTEXT
     with cuda.gpus[cuda.current_context().device.id]:
         array = cuda.to_device(values)
         yield Step.BUILD
-        kernel = cuda.jit(_kernel).specialize(array)
+        kernel = cuda.jit(_with_common_uses(cuda)).specialize(array)
         yield Step.LAUNCH
         kernel[1, 1](array)
         cuda.synchronize()

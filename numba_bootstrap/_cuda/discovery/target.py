@@ -29,9 +29,12 @@ class CudaTarget(Target):
     """What the CUDA plan and the repairs ask of a target."""
 
     config = "numba.core.config"  # the module with its settings
+    dispatchers = ".dispatcher"  # the module with its class of kernels
+    callee_compilers = "CUDADispatcher.compile_device"  # there: what compiles a called function
     is_part_of_numba = False  # and so never out of step with it
     oldest_numba: Version = ()  # with an older one, nothing is repaired
     numba_limits: Mapping[Version, Version] = {}  # by release: the first Numba that breaks it
+    last_numba: Version = ()  # if it is frozen: the last Numba that `newest` was tried with
     oldest_gpu: Version = ()
 
     def __init__(self, row: Row, host: Host, folder: str) -> None:
@@ -61,8 +64,20 @@ class CudaTarget(Target):
         limit = self.numba_limits.get(self.release[:2], ())
         return limit if self.numba >= limit else ()
 
+    def build(self, function: Any, types: Any, options: dict[str, Any], link: bool) -> Any:
+        """Compile a kernel with the options of `jit`, for the current GPU, and load nothing.
+
+        Returns its PTX, its cubin, and the files that are still to be linked. There is a cubin only
+        with `link`, which takes a target that links with nvJitLink.
+        """
+        raise NotImplementedError
+
     def barrier(self, ptx: str) -> Any:
         """This PTX, which gives 32 bits, in the form that its hook for the barrier takes."""
+        raise NotImplementedError
+
+    def cached_cubins(self, kernel: Any, capability: Version) -> list[Any]:
+        """The machine code for this GPU of a kernel that has come from its cache."""
         raise NotImplementedError
 
     def cached_sources(self, kernel: Any) -> list[str]:

@@ -20,14 +20,16 @@ LINKS_BY_DRIVER = Trait("cuLinkCreate")
 LINKS_BY_NVJITLINK = Trait("nvjitlink")
 LINKS_FROM_MEMORY = Trait()
 LINKS_CPP_BY_NVJITLINK = Trait()
-CACHES_CUBINS = Trait()  # in a code library, as Numba does
-RUNS_NUMBAST = Trait()
 # How it reaches the driver: through ctypes, or through cuda-python, "the binding".
 HAS_CTYPES = Trait()
 WRAPS_NVRTC = Trait()  # with ctypes
 READS_BINDING_VARIABLE = Trait()
 PREFERS_BINDING = Trait()
 OLD_BINDING_NAME = Trait("fromcudaimportcuda")
+# What else it can do.
+RUNS_NUMBAST = Trait()
+HAS_SIMULATOR = Trait()
+
 # The old settings that it obeys.
 READS_COMPATIBILITY = Trait("ptxcompiler")
 READS_PYNVJITLINK = Trait()
@@ -43,6 +45,12 @@ VERIFIES_LIBDEVICE = Trait()
 INDEXES_BY_ID = Trait()
 USES_NUMBAS_PASSES = Trait()
 ASKS_ARGUMENT_TYPES = Trait()
+READS_BYTECODE = Trait()  # with a copy of Numba's reader
+WRITES_NOCAPTURE = Trait()
+HAS_BFLOAT16 = Trait()
+TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()
+TYPES_BY_DLPACK = Trait()
+VERIFIES_FIRST = Trait()  # in a step of its own
 
 
 # The keys of a target's `names`.

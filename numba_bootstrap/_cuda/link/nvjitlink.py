@@ -9,10 +9,13 @@ from . import libraries
 
 # nvJitLink's input types, by the extensions in Numba's FILE_EXTENSION_MAP.
 _INPUTS = {"cubin": 1, "ptx": 2, "fatbin": 4, "o": 5, "a": 6, "lib": 6}
+NO_CACHE_SINCE = (12, 5)
 
 
 class Link:
     """One use of nvJitLink. Where it fails, it raises `error`."""
+
+    uses_cache = True  # the driver's, for which it starts the driver
 
     def __init__(
         self,
@@ -27,6 +30,7 @@ class Link:
         # sm_90a takes PTX for sm_90 too, and runs on the same GPUs.
         suffix = "a" if tuple(capability[:2]) == (9, 0) else ""
         options = [f"-arch=sm_{capability[0]}{capability[1]}{suffix}", *options]
+        options += ["-no-cache"] * (not self.uses_cache and piece.version >= NO_CACHE_SINCE)
         array = (ctypes.c_char_p * len(options))(*map(str.encode, options))
         self._check(self._call("Create", ctypes.byref(self._handle), len(options), array))
 

@@ -11,7 +11,7 @@ from ..._faults import REFUSED_IMAGE_CAUSES, Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
 from ..discovery import traits
-from ..loaded_target import Cuda, has
+from ..loaded_target import Cuda
 
 FOREIGN_CACHE = Fault("kernel-cache", fixed_by=FixedBy.IMPORT,
     cause="A `cache=True` kernel was compiled on a node with a newer driver or linker.",
@@ -19,7 +19,7 @@ FOREIGN_CACHE = Fault("kernel-cache", fixed_by=FixedBy.IMPORT,
     causes=REFUSED_IMAGE_CAUSES[::-1],
     errors=("cuModuleLoadDataEx results in CUDA_ERROR_INVALID_IMAGE",))  # fmt: skip
 
-REPAIR = Repair(FOREIGN_CACHE, where=has(traits.CACHES_CUBINS))
+REPAIR = Repair(FOREIGN_CACHE)
 # An invalid image, no binary for the GPU, invalid PTX, too new a PTX, and an invalid source.
 _REFUSALS = (200, 209, 218, 222, 300)
 
@@ -29,11 +29,10 @@ def _miss_if_refused(cuda: Cuda, original: Original) -> Any:
     kernel = original()
     if kernel is None or not cuda.settled_driver().path:
         return kernel
-    capability = tuple(cuda.loaded(".").get_current_device().compute_capability)
-    for key, cubin in kernel._codelibrary._cubin_cache.items():
-        if tuple(key[:2]) == capability[:2] and _is_refused(cuda, getattr(cubin, "code", cubin)):
-            cuda.applied(REPAIR, "a cached kernel that this driver refuses is compiled again")
-            return None
+    capability = tuple(cuda.target.load().get_current_device().compute_capability[:2])
+    if any(_is_refused(cuda, cubin) for cubin in cuda.target.cached_cubins(kernel, capability)):
+        cuda.applied(REPAIR, "a cached kernel that this driver refuses is compiled again")
+        return None
     return kernel
 
 

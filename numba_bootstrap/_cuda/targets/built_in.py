@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from ..._runtime.patches import Patches
+from ..._core.versions import Version
 from ..discovery import traits
 from ..discovery.target import CudaTarget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Any
 
 
@@ -18,7 +17,7 @@ class BuiltIn(CudaTarget):
     title = "Numba's built-in CUDA target"
     is_part_of_numba = True
     newest = (0, 68, 1)
-    oldest_numba: tuple[int, ...] = (0, 56)
+    oldest_numba: Version = (0, 56)
     spans = {
         traits.SEARCHES_HOME: "0.56-",
         traits.ASKS_CUDART: "0.56-",
@@ -34,7 +33,7 @@ class BuiltIn(CudaTarget):
         traits.INDEXES_BY_ID: "0.55-",
         traits.USES_NUMBAS_PASSES: "0-",
         traits.READS_BINDING_VARIABLE: "0-",
-        traits.CACHES_CUBINS: "0-",
+        traits.HAS_SIMULATOR: "0-",
     }
     names = {
         traits.TYPES_KERNEL: [(".compiler", "compile_cuda")],
@@ -45,20 +44,23 @@ class BuiltIn(CudaTarget):
         traits.TAKES_LTO_FLAG: [(".dispatcher", "_Kernel.__init__")],
     }
 
-    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> str:
-        """Numba asks for the current GPU whenever a kernel calls another function."""
-        patches, device = Patches(), type("Device", (), {"compute_capability": gpu})
-        patches.set(self.load(f"{self.module}.dispatcher"), "get_current_device", lambda: device)
-        try:
-            return str(self.load().compile_ptx(function, tuple(map(self.typeof, args)), cc=gpu)[0])
-        finally:
-            patches.undo()
+    def build(self, function: Any, types: Any, options: dict[str, Any], link: bool) -> Any:
+        library = self.load(self.dispatchers)._Kernel(function, types, **options)._codelibrary
+        ptx = library.get_asm_str()
+        if link:
+            cubin = library.get_cubin()
+            return ptx, getattr(cubin, "code", cubin), []
+        return ptx, None, list(library._linking_files)
 
     def barrier(self, ptx: str) -> Any:
         """Numba calls this with a handle and some flags."""
         ir = self.load("llvmlite.ir")
         kind = ir.FunctionType(ir.IntType(32), (ir.IntType(64), ir.IntType(32)))
         return ir.InlineAsm(kind, ptx, "=r,l,r,~{memory}", side_effect=True)
+
+    def cached_cubins(self, kernel: Any, capability: Version) -> list[Any]:
+        cubins = kernel._codelibrary._cubin_cache
+        return [getattr(c, "code", c) for key, c in cubins.items() if tuple(key[:2]) == capability]
 
     def cached_sources(self, kernel: Any) -> list[str]:
         return list(kernel._codelibrary.llvm_strs)
@@ -68,7 +70,7 @@ class BuiltIn(CudaTarget):
         from numba import types
 
         try:
-            extending = self.load(f"{self.module}.extending")
+            extending = self.load(".extending")
             intrinsic = extending.intrinsic  # numba-cuda has its own, in recent versions
         except (ImportError, AttributeError):
             intrinsic = self.load("numba.extending").intrinsic

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Sequence
+from types import SimpleNamespace
+from typing import Any
 
 from ..._core.host import Host
+from ..._core.versions import Version
 from ..._runtime.patches import Patches
 from ..._runtime.watchlist import Row
 from ..discovery import traits
@@ -18,6 +20,8 @@ class Mlir(CudaTarget):
     api = "numba_cuda_mlir.cuda"
     types = "numba_cuda_mlir.numba_cuda.types"
     config = "numba_cuda_mlir.numba_cuda.core.config"
+    dispatchers = "numba_cuda_mlir.descriptor"
+    callee_compilers = "*._compile_as_device_callee|*._compile_device_callee|*.compile_device"
     newest = (0, 6, 1)
     oldest_gpu = (7, 0)
     spans = {
@@ -28,6 +32,9 @@ class Mlir(CudaTarget):
         traits.LINKS_BY_NVJITLINK: "0-",
         traits.PREFERS_BINDING: "0-",
         traits.OVERLOADS_NUMPY: "0-",
+        traits.READS_BYTECODE: "0-",
+        traits.HAS_BFLOAT16: "0-",
+        traits.TYPES_ARE_A_PACKAGE: "0-",
         traits.LINKS_CPP_BY_NVJITLINK: "0-",
     }
     names = {
@@ -46,22 +53,20 @@ class Mlir(CudaTarget):
         self.tag, self.numba, self.oldest_cuda = "mlir", (), (12,)
 
     def typeof(self, value: object) -> Any:
-        return self.load(f"{self.module}.typing.typeof").typeof(value)
+        return self.load(".typing.typeof").typeof(value)
 
-    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> str:
-        """This target would ask for the current GPU. Unless told not to, it links too."""
-        cuda, patches = self.load(), Patches()
-
-        def declared(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-            as_tuple = tuple in (*args, *kwargs.values())
-            return gpu[:2] if as_tuple else "sm_" + "".join(map(str, gpu))
-
-        patches.wrap(self.load("numba_cuda_mlir.tools"), "get_gpu_compute_capability", declared)
-        if not link:
-            linker = self.load("numba_cuda_mlir.linker").Linker
-            patches.set(linker, "complete", lambda self: type("Cubin", (), {"code": b""}))
+    def build(self, function: Any, types: Any, options: dict[str, Any], link: bool) -> Any:
+        patches, dispatcher = Patches(), self.load(self.dispatchers).MLIRDispatcher
         try:
-            return str(cuda.compile_ptx(function, tuple(map(self.typeof, args)), cc=gpu)[0])
+            linked = link and dispatcher(function, dict(options)).compile(types).metadata
+            if linked and linked["ptx"]:
+                return linked["ptx"], linked["cubin"], []
+            # It writes PTX only without link-time optimisation, and always goes on to link.
+            linker = self.load("numba_cuda_mlir.linker").Linker
+            patches.set(linker, "complete", lambda self: SimpleNamespace(code=None))
+            plain = {**options, "lto": False, "_lto_explicit": True, "link": []}
+            ptx = dispatcher(function, plain).compile(types).metadata["ptx"]
+            return ptx, linked["cubin"] if linked else None, []
         finally:
             patches.undo()
 
@@ -69,6 +74,9 @@ class Mlir(CudaTarget):
         llvm = self.load("numba_cuda_mlir._mlir.dialects.llvm")
         kind = self.load("numba_cuda_mlir._mlir.ir").IntegerType.get_signless(32)
         return llvm.inline_asm(kind, [], ptx, "=r,~{memory}", has_side_effects=True)
+
+    def cached_cubins(self, kernel: Any, capability: Version) -> list[Any]:
+        return [kernel.metadata["cubin"]]  # its key has the GPU
 
     def cached_sources(self, kernel: Any) -> list[str]:
         return [str(kernel.metadata[key]) for key in ("ptx", "mlir_module_optimized")]

@@ -12,6 +12,7 @@ class NumbaCuda(BuiltIn):
     is_part_of_numba = False
     newest = (0, 30, 4)
     oldest_numba = ()
+    last_numba = (0, 68)
     # Found by trying each release with each Numba.
     numba_limits = {(0, 18): (0, 62), (0, 19): (0, 62), (0, 20): (0, 66)}
     spans = {
@@ -43,7 +44,14 @@ class NumbaCuda(BuiltIn):
         traits.USES_NUMBAS_PASSES: "0-0.20",
         traits.ASKS_ARGUMENT_TYPES: "0-0.0.19",
         traits.READS_BINDING_VARIABLE: "0-",
-        traits.CACHES_CUBINS: "0-",
+        traits.HAS_SIMULATOR: "0-",
+        traits.READS_BYTECODE: "0.21-",
+        traits.WRITES_NOCAPTURE: "0.20-0.30.4",
+        traits.HAS_BFLOAT16: "0.20-",
+        traits.TYPES_ARE_ONE_FILE: "0-0.21",
+        traits.TYPES_ARE_A_PACKAGE: "0.21-",
+        traits.TYPES_BY_DLPACK: "0.28-",
+        traits.VERIFIES_FIRST: "0.7-",
         traits.ASKS_ROW_STACK: "0.21-",
         traits.RUNS_NUMBAST: "0-",
     }

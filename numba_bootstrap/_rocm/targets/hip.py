@@ -31,5 +31,5 @@ class Hip(RocmTarget):
     def device_name(self) -> Any:
         return self.load().get_current_device().name
 
-    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> Any:
+    def compile(self, function: Any, args: Sequence[object], gpu: str) -> Any:
         return self.load().compile_ptx(function, tuple(map(self.typeof, args)), cc=gpu)[0]

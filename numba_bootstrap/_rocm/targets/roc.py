@@ -28,7 +28,7 @@ class Roc(RocmTarget):
     def device_name(self) -> Any:
         return self.load().get_context().agent.name
 
-    def compile(self, function: Any, args: Sequence[object], gpu: Any, link: bool = True) -> Any:
+    def compile(self, function: Any, args: Sequence[object], gpu: str) -> Any:
         roc, context = self.load(), SimpleNamespace(agent=SimpleNamespace(name=gpu.encode()))
         roc.hsadrv.devices.get_context = lambda: context  # all that a compile asks of the device
         code = roc.compiler.compile_kernel(function, tuple(map(self.typeof, args))).binary

@@ -1,0 +1,87 @@
+"""Has a target compile a kernel for a GPU that is not here, and leaves no trace of that."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import itertools
+import threading
+from types import SimpleNamespace
+from typing import Any, Iterator
+
+from ..._core.versions import Version
+from ..._runtime.patches import Patches
+from ..._runtime.repair import resolve
+from ..discovery.target import CudaTarget
+
+# Numba knows a compiled function by its `id`, so one that was freed could be taken for a later one.
+_kept: list[object] = []
+
+
+def build(
+    target: CudaTarget, kernel: Any, args: Any, capability: Version, link: bool = False
+) -> tuple[str, bytes | None, list[Any]]:
+    """As `CudaTarget.build`, for a kernel or a plain function, and a signature or examples."""
+    with standing_in(target, capability):
+        kernel = kernel if hasattr(kernel, "targetoptions") else target.load().jit(kernel)
+        options = dict(kernel.targetoptions)
+        files = options.get("link")
+        if isinstance(files, Iterator):  # Numbast's, which must not be read before the compile
+            kernel.targetoptions["link"], options["link"] = itertools.tee(files)
+        elif files is not None:
+            options["link"] = list(files)  # the target adds to it
+        ptx, cubin, files = target.build(kernel.py_func, _types(target, args), options, link)
+    return ptx, cubin, files
+
+
+def _types(target: CudaTarget, args: Any) -> tuple[Any, ...]:
+    if isinstance(args, (tuple, list)):
+        return tuple(arg if hasattr(arg, "can_convert_to") else target.typeof(arg) for arg in args)
+    if not (isinstance(args, str) or hasattr(args, "return_type")):
+        kind = type(args).__name__
+        raise TypeError(f"args must be a signature or a tuple of examples, and is of type {kind}")
+    return tuple(target.load(target.dispatchers).sigutils.normalize_signature(args)[0])
+
+
+@contextlib.contextmanager
+def standing_in(target: CudaTarget, capability: Version) -> Iterator[None]:
+    """In this thread, the current GPU has this compute capability. Other threads keep theirs."""
+    patches, thread, touched = Patches(), threading.get_ident(), set()
+    device = SimpleNamespace(compute_capability=capability, id=0)
+
+    def get_context(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        is_ours = threading.get_ident() == thread
+        return SimpleNamespace(device=device) if is_ours else original(*args, **kwargs)
+
+    def compile_callee(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if threading.get_ident() == thread and id(args[0]) not in touched:
+            touched.add(id(args[0]))
+            _set_aside(args[0], patches)
+        return original(*args, **kwargs)
+
+    dispatchers = target.load(target.dispatchers)
+    with dispatchers.global_compiler_lock:
+        try:
+            patches.wrap(target.load(".cudadrv.devices"), "get_context", get_context)
+            for owner, name in resolve(dispatchers, target.callee_compilers):
+                patches.wrap(owner, name, compile_callee)
+            yield
+        finally:
+            patches.undo()
+
+
+def _set_aside(callee: Any, patches: Patches) -> None:
+    """Have a called function compile afresh, and forget that afterwards: it is for another GPU."""
+    state = vars(callee)
+    before = dict(state)
+
+    def restore() -> None:
+        _kept.append(dict(state))
+        state.update(before)
+        for name in state.keys() - before.keys():
+            del state[name]
+
+    patches.on_undo(restore)
+    state.update({name: copy.copy(v) for name, v in before.items() if isinstance(v, (dict, list))})
+    if callee._can_compile:  # else it has only the signatures that it was declared with
+        callee.overloads.clear()
