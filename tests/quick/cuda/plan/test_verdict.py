@@ -5,9 +5,9 @@ from numba_bootstrap._cuda.discovery.facts import BARRIER
 from numba_bootstrap._cuda.discovery.gpus import Driver, Gpu
 from numba_bootstrap._cuda.discovery.kinds import PIN
 from numba_bootstrap._cuda.plan.choice import choose
-from numba_bootstrap._cuda.plan.verdict import judge
+from numba_bootstrap._cuda.plan.verdict import judge, outgrown
 
-from ...trees import decide, host, plain_target, toolkit, write
+from ...trees import decide, host, installed, plain_target, toolkit, write
 
 
 @pytest.mark.parametrize("gpu", [(3, 7), (7, 5)])
@@ -50,3 +50,18 @@ def test_a_missing_cudadevrt_says_what_becomes_of_barriers(off, is_pinned, said,
     facts = decide(machine, plain_target(), Driver("", (13, 0))).facts._replace(off=frozenset(off))
     texts = [finding.text for finding in judge(choose(facts))]
     assert f"The library cudadevrt is missing: grid-wide barriers {said}." in texts
+
+
+@pytest.mark.parametrize(
+    "release, numba, expected",
+    [
+        ("0.30.4", (0, 69, 0), ("numba<0.69", "numba-cuda==0.30.4")),
+        ("0.30.4", (0, 72, 1), ("numba<0.69", "numba-cuda==0.30.4")),
+        ("0.28.2", (0, 69, 0), ("numba-cuda>0.28.2",)),
+    ],
+)
+def test_numba_is_held_back_only_for_the_last_numba_cuda(release, numba, expected, tmp_path):
+    target = installed(host(tmp_path), "numba-cuda", release, numba=numba)
+    error = "cannot import name 'Gone' from 'numba.core.types'"
+    assert outgrown(target, error).install.pip == expected
+    assert outgrown(target, "division by zero") is None
