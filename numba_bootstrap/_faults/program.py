@@ -49,3 +49,21 @@ MISUSE = Fault("misuse", fixed_by=FixedBy.PROGRAM,
     fix="look at the call that the error names, and at its arguments",
     errors=("requires Compute Capability to be specified", "requires CC to be specified",
             "`cc` must be a list or tuple", "Invalid architecture suffix"))
+NUMBAS_TYPES = Fault("numbas-types", fixed_by=FixedBy.PROGRAM,
+    cause="numba-cuda-mlir has types of its own, and does not take Numba's.",
+    fix="write `cuda.float32` or `np.float32` for `numba.float32`, and signatures as text",
+    errors=("Cannot determine Numba type of <class 'numba.core.types.scalars.",
+            "Unknown attribute 'float...' of type Module(<module 'numba' from",
+            "Unknown attribute 'int...' of type Module(<module 'numba' from",
+            "Unknown attribute 'uint...' of type Module(<module 'numba' from",
+            "expected a type instance, got Array(",
+            "Invalid function or signature: (...) -> "))
+NJIT_HELPER = Fault("njit-helper", fixed_by=FixedBy.PROGRAM,
+    cause="numba-cuda-mlir cannot call a function that is compiled by Numba: an `@njit` helper, or "
+    "one of `numba.cuda.random`.",
+    fix="make the helper `@cuda.jit(device=True)`; for random numbers, pass in an array of them",
+    errors=("AssertionError: <class 'numba.core.types.functions.Dispatcher'>",))
+LAZY_NAME = Fault("lazy-name", fixed_by=FixedBy.PROGRAM,
+    cause="A kernel uses a name from a lazy import, which Python has not carried out yet.",
+    fix="use the name once outside the kernel, as in `math.pi`, before the kernel compiles",
+    errors=("Cannot determine Numba type of <class 'lazy_import'>",))

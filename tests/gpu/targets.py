@@ -47,6 +47,19 @@ WITH_OLD_CUDA_CORE = [
 ]
 
 
+# The newest release of each target. On that machine they find the system's toolkit.
+ON_PYTHON_3_14 = {
+    "built-in": "numba",
+    "numba-cuda": "numba-cuda",
+    "numba-cuda-mlir": "numba-cuda-mlir",
+}
+
+
+def pins_on_python_3_14(target):
+    wanted = [ON_PYTHON_3_14[target], *setups.OURS]
+    return setups.resolve("3.14", wanted + ["cuda-core<1.3"] * (target != "built-in"))
+
+
 def package(name):
     return cache.wheels(*PACKAGES[name], python=PYTHON)
 
@@ -97,3 +110,5 @@ if __name__ == "__main__":
     print(clang_headers())
     for setup in WITHOUT_CUDADEVRT + WITH_OLD_CUDA_CORE:
         setups.prepare(setup.python, setup.pins)
+    for target in ON_PYTHON_3_14:
+        setups.prepare("3.14", pins_on_python_3_14(target))

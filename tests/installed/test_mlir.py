@@ -2,6 +2,8 @@
 
 import pytest
 
+from numba_bootstrap._explain.cases import find_cases
+
 from ..support import cache, installs
 from ..support.programs import LOAD_MLIR, STATUS
 from .test_doctor import doctor
@@ -39,6 +41,39 @@ def test_too_new_a_libnvvm_is_relabelled(gpu):
     )
     assert python.stock(LOAD_MLIR, **machine).returncode == 1
     assert "ptx-version" in python.booted(LOAD_MLIR + STATUS, **machine).value["repairs"]
+
+
+def test_a_cached_kernel_that_this_node_cannot_load_is_compiled_again(gpu, tmp_path):
+    """With no nvJitLink, each node's driver does the link."""
+    (tmp_path / "shared.py").write_text(
+        "from numba_cuda_mlir import cuda\n@cuda.jit(cache=True)\ndef kernel(x): x[0] = 1"
+    )
+    program = "from shared import cuda, kernel\nkernel[1, 1](cuda.device_array(1))\n"
+    program += "print(sum(kernel.stats.cache_hits.values()))"
+    extra = ("cuda-bindings==12.*", "cuda-core<1.3", *installs.toolkit_wheels("12.4"))
+    python = installs.MLIR._replace(toolkits="", extra=extra).get()
+    first, second = ({"cwd": tmp_path, **gpu(release=r)} for r in ("580.65", "570.86"))
+    assert [python.booted(program, **first).value for _ in range(2)] == [0, 1]
+    assert "Failed to load CUDA library" in python.stock(program, False, **second).stderr
+    assert python.booted(program, **second).value == 0
+
+
+@pytest.mark.parametrize(
+    "start, body, code",
+    [
+        ("from numba import float32", "cuda.shared.array(4, float32)[0] = 1", "numbas-types"),
+        ("import numba", "x[0] = numba.float32(1)", "numbas-types"),
+        ("import numba\ncuda.jit(numba.void(numba.float32[:]))(lambda x: None)", "pass", "numbas-types"),
+        ("import numba\ncuda.jit((numba.float32[:],))(lambda x: None)", "pass", "numbas-types"),
+        ("import numba\nhelper = numba.njit(lambda a: a + 1)", "x[0] = helper(x[1])", "njit-helper"),
+        ("from numba.cuda.random import rotl", "x[0] = rotl(1, 2)", "njit-helper"),
+    ],
+)  # fmt: skip
+def test_explain_names_what_stops_a_program_that_has_moved_to_it(start, body, code):
+    program = f"from numba_cuda_mlir import cuda\n{start}\ndef kernel(x):\n    {body}\n"
+    program += "numba_bootstrap.compile_for(cuda.jit(kernel), 'void(float32[:])', 'A100')"
+    cases = find_cases([installs.MLIR.get().booted(program).stderr])
+    assert [case.fault.code for case in cases] == [code]
 
 
 @pytest.mark.full

@@ -1,0 +1,116 @@
+"""The values that the repairs for newer Pythons and packages give, and `compile_for`'s figures."""
+
+import json
+import os
+from importlib.util import find_spec
+from types import SimpleNamespace
+
+import pytest
+
+from ..census import setups
+from ..mutations.subjects import OLD_TYPES_BY_HAND
+from ..support import cache
+from ..support.machine import IMPORT, execute
+from ..support.programs import LEND_ROW_STACK, on_target
+from . import targets
+
+pytestmark = pytest.mark.skipif(bool(targets.why_not()), reason=targets.why_not())
+
+START = "import json, numpy as np\nfrom numba import cuda\n"
+
+
+def assert_repaired(program, error, value, **machine):
+    stock = targets.run("numba-cuda", "-c", LEND_ROW_STACK + program, **machine)
+    assert error in stock.stderr, stock.output
+    assert targets.run("numba-cuda", "-c", IMPORT + program, **machine).value == value
+
+
+@pytest.mark.parametrize("target", targets.ON_PYTHON_3_14)
+def test_the_selftest_passes_on_python_3_14(target, tmp_path):
+    setup = SimpleNamespace(python="3.14", form=setups.WHEELS, package=target)
+    python = setups.build(tmp_path / "env", setup, targets.pins_on_python_3_14(target))
+    command = ["-m", "numba_bootstrap.selftest", "--json", "--require-gpu", "--target", target]
+    environ = {**os.environ, "PYTHONPATH": cache.REPO}
+    document = json.loads(execute([python.executable, *command], environ, cwd=tmp_path).stdout)
+    assert document["ok"], [stage for stage in document["stages"] if stage["status"] == "failed"]
+    assert document["gpu_tested"] and document["report"]["target"]["name"] == target
+
+
+@pytest.mark.skipif(not find_spec("jax"), reason="JAX is not installed")
+def test_a_jax_array_is_an_argument():
+    program = """
+import jax.numpy as jnp
+
+@cuda.jit
+def kernel(x, out):
+    out[cuda.grid(1)] = 2 * x[cuda.grid(1)]
+
+out = cuda.device_array(3, "float32")
+kernel[1, 3](jnp.arange(3.0).block_until_ready(), out)
+print(out.copy_to_host().tolist())
+"""
+    machine = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    assert_repaired(START + program, "CUDA_ERROR_INVALID_HANDLE", [0, 2, 4], **machine)
+
+
+@pytest.mark.parametrize("target", ["numba-cuda", "numba-cuda-mlir"])
+def test_bfloat16_mixes_with_other_numbers(target):
+    program = """
+import torch
+
+@cuda.jit
+def kernel(x, out):
+    i = cuda.grid(1)
+    out[0, i], out[1, i], out[2, i] = max(x[i], 0), min(x[i], 0.3), x[i] if i else 257
+
+x, out = torch.tensor([-1.5, 2.25], dtype=torch.bfloat16).cuda(), torch.zeros(3, 2).double().cuda()
+kernel[1, 2](x, out)
+print(out.tolist())
+"""
+    path = [targets.package("mlir")] * ("mlir" in target)
+    expected = [[0, 2.25], [-1.5, 0.3], [257, 2.25]]
+    assert_repaired(on_target(START + program, target), "RecursionError", expected, path=path)
+
+
+def test_a_kernel_allocates_with_todays_llvmlite():
+    program = """
+@cuda.jit
+def kernel(x, out):
+    out[0], out[1] = x.min(), x.copy()[2]
+
+out = np.zeros(2)
+kernel[1, 1](np.array([3.0, -2.0, 7.0]), out)
+print(out.tolist())
+"""
+    machine = {"path": [targets.package("numba-cuda 0.28")], "NUMBA_CUDA_ENABLE_NRT": 1}
+    assert_repaired(
+        OLD_TYPES_BY_HAND + START + program, "unknown attr 'nocapture'", [-2, 7], **machine
+    )
+
+
+@pytest.mark.parametrize("target", targets.TARGETS)
+def test_compile_for_gives_the_figures_that_the_driver_gives(target):
+    program = """
+@cuda.jit(device=True)
+def twice(value):
+    return 2 * value
+
+@cuda.jit
+def kernel(x, n):
+    shared, local = cuda.shared.array(64, np.float32), cuda.local.array(100, np.float32)
+    for i in range(x.size):
+        local[i] = x[i] * i
+    shared[cuda.threadIdx.x] = twice(x[0])
+    cuda.syncthreads()
+    x[0] = shared[n] + local[n + 2]
+
+x = np.ones(3, "float32")
+numba_bootstrap.compile_for(kernel, (x, 0), "B200")  # which must leave nothing behind
+ours = numba_bootstrap.compile_for(kernel, (x, 0), "%d.%d" % tuple(cuda.get_current_device().compute_capability))
+kernel[1, 1](x, 0)
+asks = (kernel.get_regs_per_thread, kernel.get_shared_mem_per_block, kernel.get_local_mem_per_thread)
+drivers = [value for ask in asks for value in ask().values()]
+print(json.dumps([[ours.registers, ours.shared_bytes, ours.local_bytes], drivers, float(x[0])]))
+"""
+    ours, drivers, value = targets.run(target, "-c", IMPORT + START + program).value
+    assert ours == drivers and value == 4

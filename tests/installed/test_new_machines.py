@@ -1,0 +1,112 @@
+"""Faults of a target with a Python, an llvmlite or a GPU that came after it."""
+
+import json
+
+import pytest
+
+from .. import matrix
+from ..mutations.subjects import WITH_ATOMIC, WITH_BFLOAT16, WITH_NRT, nrt
+from ..support import cache, installs
+from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, on_target
+from .test_numba_versions import assert_repaired
+from .test_selftest import selftest
+
+BOTH_ON_3_14 = installs.NUMBA_CUDA._replace(python="3.14", mlir="0.6.1")
+EACH = pytest.mark.parametrize("target", ["numba-cuda", "numba-cuda-mlir"])
+ANNOTATED = LOAD.replace(
+    "    x[0] = math.sin(x[1])",
+    "    def inner(a: float, b: int = 2) -> float:\n"
+    "        return a * b + x[1]\n"
+    "    x[0] = inner(x[0])",
+)
+
+
+def test_a_float_atomic_compiles_for_blackwell(gpu):
+    python, machine = installs.NUMBA_CUDA_12.get(), gpu(cc=(12, 0))
+    assert_repaired(python, WITH_ATOMIC, "ERROR_INVALID_IR", "atomics-check", **machine)
+
+
+def test_the_trial_compiles_a_float_atomic_for_a_declared_gpu():
+    python, options = installs.NUMBA_CUDA_12.get(), ("doctor", "--machine", "B200@580")
+    assert python.cli(*options).returncode == 0
+    result = python.cli(*options, NUMBA_BOOTSTRAP_DISABLE="atomics-check")
+    assert result.returncode == 1 and "ERROR_INVALID_IR" in result.stdout
+
+
+@EACH
+def test_an_inner_function_may_have_annotations_on_python_3_14(target, gpu):
+    program = LEND_ROW_STACK + on_target(ANNOTATED, target)
+    assert_repaired(BOTH_ON_3_14.get(), program, "unreachable", "inner-annotations", **gpu())
+
+
+@pytest.mark.full
+@EACH
+def test_the_selftest_passes_on_python_3_14(target):
+    document, _ = selftest(BOTH_ON_3_14.get(), "--target", target)
+    assert document["ok"] and document["report"]["target"]["name"] == target
+
+
+def test_allocating_compiles_with_todays_llvmlite(gpu):
+    machine = {**gpu(), **nrt()}
+    assert_repaired(matrix.DRIFTED.get(), WITH_NRT, "attr 'nocapture'", "no-capture", **machine)
+
+
+@EACH
+def test_bfloat16_mixes_with_other_numbers(target, gpu):
+    python = (installs.MLIR if "mlir" in target else installs.NUMBA_CUDA).get()
+    program = on_target(WITH_BFLOAT16, target)
+    assert_repaired(python, program, "RecursionError", "mixed-bfloat16", **gpu())
+
+
+@pytest.mark.full
+def test_a_jax_array_gets_a_type(numba_cuda):
+    """The array is in the CPU's memory, and only says that it is on a GPU. JAX refuses alike."""
+    program = """
+import json, jax.numpy as jnp
+from numba.cuda.typing.typeof import typeof
+x = jnp.arange(3.0)
+type(x).__dlpack_device__ = lambda self: (2, 0)
+print(json.dumps(str(typeof(x))))
+"""
+    path = [cache.wheels("jax==0.11.2", "jaxlib==0.11.2", "ml-dtypes", "opt-einsum", "scipy")]
+    assert "JaxRuntimeError" in numba_cuda.stock(program, is_setup=False, path=path).stderr
+    assert numba_cuda.booted(program, path=path).value == "array(float32, 1d, C)"
+
+
+def test_each_target_has_a_verdict_and_one_can_be_chosen(gpu):
+    python = BOTH_ON_3_14.get()
+    lines = python.cli("doctor", **gpu()).stdout.splitlines()
+    assert [line.split(":")[0] for line in lines if line.startswith("numba-cuda")] == [
+        "numba-cuda",
+        "numba-cuda-mlir",
+    ]
+    report = json.loads(
+        python.cli("doctor", "--json", "--target", "Numba_CUDA_MLIR", **gpu()).stdout
+    )
+    assert [*report["verdicts"]] == [report["target"]["name"]] == ["numba-cuda-mlir"]
+
+
+@pytest.mark.parametrize(
+    "options, error",
+    [
+        ("doctor --target numba-cuda-mlir", "is not installed"),
+        ("fix --target built-in", "takes the place of the built-in target"),
+        ("selftest --target cuda", "invalid choice"),
+    ],
+)
+def test_a_target_that_is_not_here_is_refused(numba_cuda, options, error):
+    result = numba_cuda.cli(*options.split())
+    assert result.returncode == 2 and error in result.stderr
+
+
+def test_install_runs_the_line_where_all_imports_are_lazy():
+    python = installs.Install("3.15", installs.NEWEST_NUMBA, "pip 12.9").get()
+    program = (
+        "import json, sys, numba_bootstrap\n{}\nprint(json.dumps('numba_bootstrap' in sys.modules))"
+    )
+    assert python.call("-X", "lazy_imports=all", "-c", program.format("")).value is False
+    program = f"import numba_bootstrap; numba_bootstrap.install()\n{COMPILE}"
+    log = python.call("-X", "lazy_imports=all", "-c", program).stderr
+    assert "lazy-name" in python.cli("explain", "--json", input=log).stdout
+    program = program.replace("def kernel", "math.pi\ndef kernel")
+    assert python.call("-X", "lazy_imports=all", "-c", program).value["release"] == "12.9"
