@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import textwrap
+import time
 from pathlib import Path
 
 from . import logs
@@ -123,6 +124,15 @@ def execute(arguments, environ, **options):
         **options,
     )
     return Result(done.args, done.returncode, done.stdout, done.stderr)
+
+
+def wait_for(file):
+    """The text that another process writes to this file, once there is some."""
+    deadline = time.monotonic() + 30
+    while not (file.exists() and file.read_text()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return file.read_text()
 
 
 class Python:

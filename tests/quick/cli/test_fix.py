@@ -2,21 +2,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 from ...support.cache import REPO
+from ...support.machine import wait_for
 from ..trees import sample
-
-
-def wait_for(file):
-    deadline = time.monotonic() + 30
-    while not (file.exists() and file.read_text()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return file.read_text()
-
 
 # As on a busy machine, where the installer is well under way before `Popen` returns.
 SLOW_START = """

@@ -1,24 +1,16 @@
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 from ...support.cache import REPO
+from ...support.machine import wait_for
 
 
 def test_a_time_out_is_not_blamed_on_numba(python):
     output = python("-m", "numba_bootstrap", "doctor", "--timeout", "0.01").stdout
     assert "no answer within 0.01 s" in output and "reinstall" not in output
-
-
-def wait_for(file):
-    deadline = time.monotonic() + 30
-    while not (file.exists() and file.read_text()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return file.read_text()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])

@@ -2,12 +2,8 @@ import functools
 import importlib
 import inspect
 import pickle
-import sys
 import types
 
-import pytest
-
-from numba_bootstrap._runtime.hook import ImportHook
 from numba_bootstrap._runtime.patches import Patches
 
 
@@ -47,27 +43,6 @@ def test_every_shape_of_function_keeps_its_identity_and_attributes():
     assert "x + y" in inspect.getsource(Shapes.method)
     patches.undo()
     assert results() == [3] * 4
-
-
-@pytest.fixture
-def hook(tmp_path, monkeypatch):
-    """A hook in force, and a package `sample` to import."""
-    (tmp_path / "sample").mkdir()
-    sources = {
-        "__init__": "",
-        "good": "def value(): return 1",
-        "bad": "1 / 0",
-        "copy": "from .good import value",
-    }
-    for name, source in sources.items():
-        (tmp_path / f"sample/{name}.py").write_text(source)
-    monkeypatch.syspath_prepend(tmp_path)
-    hook = ImportHook()
-    sys.meta_path.insert(0, hook)
-    yield hook
-    hook.remove()
-    for name in [name for name in sys.modules if name.startswith("sample")]:
-        del sys.modules[name]
 
 
 def test_a_wrapped_function_is_followed_to_its_copies_and_back(hook):
