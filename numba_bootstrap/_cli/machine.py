@@ -60,11 +60,12 @@ def _keep_to_target(options: argparse.Namespace, is_declared: bool) -> None:
     row = next(row for row in TARGETS if row.name == options.target)
     if is_declared and row.backend != "cuda":
         options.error("--machine, --driver and --gpu are for the CUDA targets")
-    rivals = [t for t in installed(Host.current(), row.backend) if t.module == row.module]
-    if rivals and rivals[0].name != row.name and locate(row, Host.current()):
-        options.error(f"{rivals[0].label} takes the place of the {row.name} target here")
-    if not (rivals and rivals[0].name == row.name):
+    host = Host.current()
+    in_use = next((t for t in installed(host, row.backend) if t.module == row.module), None)
+    if in_use is None or not locate(row, host):
         options.error(f"{row.name} is not installed in this environment")
+    elif in_use.name != row.name:
+        options.error(f"{in_use.label} takes the place of the {row.name} target here")
     os.environ.update({ONLY: row.name, _backends.SETTING: row.backend})
 
 

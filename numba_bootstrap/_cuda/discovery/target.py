@@ -64,7 +64,9 @@ class CudaTarget(Target):
         limit = self.numba_limits.get(self.release[:2], ())
         return limit if self.numba >= limit else ()
 
-    def build(self, function: Any, types: Any, options: dict[str, Any], link: bool) -> Any:
+    def build(
+        self, function: Any, types: Any, options: dict[str, Any], link: bool
+    ) -> tuple[str, bytes | None, list[Any]]:
         """Compile a kernel with the options of `jit`, for the current GPU, and load nothing.
 
         Returns its PTX, its cubin, and the files that are still to be linked. There is a cubin only

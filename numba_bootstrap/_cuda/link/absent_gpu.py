@@ -22,7 +22,7 @@ def build(
     target: CudaTarget, kernel: Any, args: Any, capability: Version, link: bool = False
 ) -> tuple[str, bytes | None, list[Any]]:
     """As `CudaTarget.build`, for a kernel or a plain function, and a signature or examples."""
-    with standing_in(target, capability):
+    with _standing_in(target, capability):
         kernel = kernel if hasattr(kernel, "targetoptions") else target.load().jit(kernel)
         options = dict(kernel.targetoptions)
         files = options.get("link")
@@ -30,8 +30,7 @@ def build(
             kernel.targetoptions["link"], options["link"] = itertools.tee(files)
         elif files is not None:
             options["link"] = list(files)  # the target adds to it
-        ptx, cubin, files = target.build(kernel.py_func, _types(target, args), options, link)
-    return ptx, cubin, files
+        return target.build(kernel.py_func, _types(target, args), options, link)
 
 
 def _types(target: CudaTarget, args: Any) -> tuple[Any, ...]:
@@ -44,7 +43,7 @@ def _types(target: CudaTarget, args: Any) -> tuple[Any, ...]:
 
 
 @contextlib.contextmanager
-def standing_in(target: CudaTarget, capability: Version) -> Iterator[None]:
+def _standing_in(target: CudaTarget, capability: Version) -> Iterator[None]:
     """In this thread, the current GPU has this compute capability. Other threads keep theirs."""
     patches, thread, touched = Patches(), threading.get_ident(), set()
     device = SimpleNamespace(compute_capability=capability, id=0)

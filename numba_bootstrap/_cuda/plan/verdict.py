@@ -210,19 +210,22 @@ def outgrown(target: CudaTarget, error: str = "") -> Finding | None:
     """The fault, if Numba has moved a name that this target uses: by a table or an error."""
     moved, name = OUTGROWN.search(error), target.distribution
     text = f"{target.label} does not work with Numba {dotted(target.numba)}."
-    too_new, fix = target.too_new_numba, f"install a newer {name}"
-    if not too_new and (target.is_part_of_numba or not target.numba or not moved):
+
+    def hold_numba_back(too_new: Version, fix: str, found: str = "") -> Finding:
+        # The pin is the user's, or that of RAPIDS or NeMo, and stays.
+        older = f"numba<{dotted(too_new)}"
+        install = Install((older, f"{name}=={target.version}"), (older,))
+        return OUTGROWN.seen(text, found, install=install, fix=fix)
+
+    if target.too_new_numba:
+        return hold_numba_back(target.too_new_numba, f"install a newer {name}")
+    if target.is_part_of_numba or not target.numba or not moved:
         return None
-    if not too_new and target.last_numba and target.release >= target.newest:  # none will follow
-        too_new = min(target.numba, (target.last_numba[0], target.last_numba[1] + 1))
+    if target.last_numba and target.release >= target.newest:  # no release will follow
+        untried = (target.last_numba[0], target.last_numba[1] + 1)
         fix = f"move to a target that is still developed, since {name} follows no new Numba"
-    found = moved[0] if moved and not target.too_new_numba else ""
-    if not too_new:
-        return OUTGROWN.seen(text, found, install=Install((f"{name}>{target.version}",)))
-    # The pin is the user's, or that of RAPIDS or NeMo, and stays.
-    older = f"numba<{dotted(too_new)}"
-    install = Install((older, f"{name}=={target.version}"), (older,))
-    return OUTGROWN.seen(text, found, install=install, fix=fix)
+        return hold_numba_back(min(target.numba, untried), fix, moved[0])
+    return OUTGROWN.seen(text, moved[0], install=Install((f"{name}>{target.version}",)))
 
 
 def _barriers(plan: Plan) -> str:
