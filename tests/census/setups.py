@@ -58,7 +58,7 @@ class SetUp(NamedTuple):
         return resolve(self.python, wanted) + resolve(PYTHON, toolkit)
 
 
-def _remembered(find, *key):
+def remembered(find, *key):
     def build(folder):
         value = find()
         folder.mkdir()
@@ -86,19 +86,26 @@ def published(package):
     return sorted(json.loads(record.read_text()), key=Version)
 
 
+def releases():
+    """Each as a package and a version, the oldest first. Of numba-cuda-mlir, only the newest."""
+    listed = [(p, v) for p in FIRST for v in published(p) if Version(v) >= FIRST[p]]
+    return [*listed, ("numba-cuda-mlir", published("numba-cuda-mlir")[-1])]
+
+
+def toolkits():
+    return list(dict.fromkeys((*TOOLKITS, ".".join(published("nvidia-nvvm")[-1].split(".")[:2]))))
+
+
 def everything(seed):
     """Each release with each toolkit, in rounds. A round has every release once, so that any
     first part of the list is spread evenly over the releases, the toolkits and the forms."""
-    releases = [(p, v) for p in FIRST for v in published(p) if Version(v) >= FIRST[p]]
-    releases.append(("numba-cuda-mlir", published("numba-cuda-mlir")[-1]))
-    toolkits = dict.fromkeys((*TOOLKITS, ".".join(published("nvidia-nvvm")[-1].split(".")[:2])))
-    chance = random.Random(seed)
-    columns = [(toolkit, form) for toolkit in toolkits for form in FORMS]
+    chance, listed = random.Random(seed), releases()
+    columns = [(toolkit, form) for toolkit in toolkits() for form in FORMS]
     chance.shuffle(columns)
     rounds = [
         [
             SetUp(*release, *columns[(row + turn) % len(columns)])
-            for row, release in enumerate(releases)
+            for row, release in enumerate(listed)
         ]
         for turn in range(len(columns))
     ]
@@ -111,29 +118,44 @@ def resolve(python, requirements, installed=()):
     libraries = [name for name in requirements if name.startswith("nvidia-")]
     rest = [name for name in requirements if name not in libraries]
     kept = [pin for pin in installed if not pin.startswith("nvidia-")]
-    pins = [*installed, *(pin for name in libraries for pin in _resolved(PYTHON, [name], ()))]
-    pins += _resolved(python, rest, kept) if rest else []
-    return sorted({pin.partition("==")[0]: pin for pin in pins}.values())
+    pins = [*installed, *(pin for name in libraries for pin in resolved(PYTHON, [name]))]
+    found = rest and resolved(python, rest, kept)
+    if rest and not found:
+        raise NoWheels(f"{' '.join(rest)} cannot be installed on Python {python}")
+    pins += found
+    return sorted({name_of(pin): pin for pin in pins}.values())
 
 
-def _resolved(python, requirements, kept):
+def name_of(pin):
+    return pin.partition("==")[0]
+
+
+def resolved(python, requirements, kept=(), options=()):
+    """What uv picks, with these options of its own. Empty if no wheels meet the requirements."""
+
     def find():
         if os.environ.get("CENSUS_OFFLINE"):
             raise NotPrepared(python, requirements, kept)
-        options = ["--python-version", python, "--python-platform", "x86_64-manylinux_2_28"]
-        options.append("--no-python-downloads")  # it needs none, but would try for each answer
         with cache.scratch() as folder:
             (folder / "in").write_text("\n".join(requirements))
             (folder / "out.txt").write_text("\n".join(kept))
-            options += ["--no-annotate", "--no-header", "-o", folder / "out.txt"]
-            command = [cache.tool("uv"), "pip", "compile", folder / "in", *options]
-            try:  # hundreds of these ask for the same few pages of the index
-                cache.call(*command, "--offline")
-            except RuntimeError:
+            command = [cache.tool("uv"), "pip", "compile", folder / "in", "-o", folder / "out.txt"]
+            command += [*cache.for_python(python), "--python-platform", "x86_64-manylinux_2_28"]
+            command += ["--no-python-downloads"]  # it needs none, but would try for each answer
+            command += ["--only-binary", ":all:", "--no-annotate", "--no-header", *options]
+            try:
                 cache.call(*command)
+            except RuntimeError as error:
+                if "No solution found" in str(error):
+                    return []
+                raise
             return (folder / "out.txt").read_text().split()
 
-    return _remembered(find, "pins", python, *requirements, *kept)
+    return remembered(find, "pins", python, *requirements, *kept, *options)
+
+
+class NoWheels(Exception):
+    """An install that no installer can resolve."""
 
 
 class NotPrepared(Exception):
@@ -171,7 +193,7 @@ def whole_toolkit(cuda):
 def interpreter(python):
     if "{}.{}".format(*sys.version_info) == python:
         return Path(sys._base_executable)
-    return cache.conda(f"python={python}") / "bin/python"
+    return cache.interpreter(python)
 
 
 def build(folder, setup, pins):

@@ -34,30 +34,36 @@ class Machine:
                 cwd=folder,
             )
 
-    def failures(self, python, line, until="all", names=NAMES):
-        """The error of each use that fails, and the log."""
-        start = f"{line}\nimport runpy; runpy.run_path({str(USES)!r}, run_name='__main__')"
-        left, failed, log = list(names), {}, ""
-        while left and not (failed and until == "first"):
-            result = self.run(
-                python, "-c", start, "check" if self.real else "compile", until, *left
-            )
+    def outcomes(self, python, command, until, names):
+        """The error of each use, and the log. It is "" for a pass, and None for a skip.
+
+        `python COMMAND` takes the arguments of uses.py, and answers as it does.
+        """
+        left, errors, log = list(names), {}, ""
+        while left and not (any(errors.values()) and until == "first"):
+            result = self.run(python, *command, "check" if self.real else "compile", until, *left)
             events = [
                 json.loads(text) for text in result.stdout.splitlines() if text.startswith('{"use"')
             ]
             log += result.stderr
             if not events:
-                return {**failed, "import": result.stderr.strip()[-600:]}, log
+                return {**errors, "import": result.stderr.strip()[-600:]}, log
             for event in events:  # the last one of a use holds
-                failed[event["use"]] = event.get("error", f"crashed with {result.returncode}")[:600]
-            left = [name for name in left if name not in failed]
-            failed = {name: error for name, error in failed.items() if error}
-        return failed, log
+                errors[event["use"]] = event.get("error", f"crashed with {result.returncode}")
+            left = [name for name in left if name not in errors]
+        return errors, log
+
+    def failures(self, python, line, until="all", names=NAMES):
+        """The error of each use that fails, and the log."""
+        start = f"{line}\nimport runpy; runpy.run_path({str(USES)!r}, run_name='__main__')"
+        errors, log = self.outcomes(python, ["-c", start], until, names)
+        return {name: error[:600] for name, error in errors.items() if error}, log
 
 
-def fix_of(machine, python):
+def fix_of(machine, python, *options):
     """The requirements of the command that `fix` prints."""
-    output = machine.run(python, "-m", "numba_bootstrap", "fix", "--dry-run", *PATIENT).stdout
+    fix = ["-m", "numba_bootstrap", "fix", "--dry-run", *PATIENT, *options]
+    output = machine.run(python, *fix).stdout
     command = re.search(r"(?m)^  \S+ -m pip install (.*)", output)
     words = shlex.split(command[1]) if command else []
     return [word for word in words if not word.startswith("--")]

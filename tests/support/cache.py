@@ -75,12 +75,17 @@ def compile_all(python, folder):
     subprocess.run(command, capture_output=True, check=False)
 
 
+def for_python(version):
+    """uv's options for that Python's wheels. Of a free-threaded one, as "3.14t", it needs a copy."""
+    return ["--python", interpreter(version)] if "t" in version else ["--python-version", version]
+
+
 def wheels(*requirements, python="3.12", platform="linux"):
     """A folder of exactly these wheels, to put on a path."""
     system = {"linux": "x86_64-manylinux_2_28", "windows": "windows"}[platform]
-    options = ["--no-deps", "--python-version", python, "--python-platform", system]
+    options = ["--no-deps", "--python-platform", system]
     return cached(
-        lambda f: pip_install(*options, "--target", f, *requirements),
+        lambda f: pip_install(*options, *for_python(python), "--target", f, *requirements),
         *requirements,
         python,
         platform,
@@ -97,9 +102,15 @@ def conda(*specs):
     return cached(lambda folder: conda_create(folder, *specs), "conda", *specs)
 
 
+def interpreter(version):
+    """conda-forge's Python."""
+    package = "python-freethreading" if "t" in version else "python"
+    return conda(f"{package}={version.rstrip('t')}") / "bin/python"
+
+
 def make_venv(folder, python, *requirements):
     """A virtual environment. Its Python is conda-forge's; with no micromamba, uv finds one."""
-    base = conda(f"python={python}") / "bin" / "python" if shutil.which("micromamba") else python
+    base = interpreter(python) if shutil.which("micromamba") else python
     call(tool("uv"), "venv", "--python", base, folder)
     pip_install("--python", folder, "packaging", "platformdirs", *requirements)
 

@@ -23,6 +23,13 @@ def toolkit_wheels(cuda, linker=False):
     return [f"{name}=={cuda}.*" for name in names]
 
 
+def header_wheels(cuda):
+    """The wheels of the C++ headers that those lack."""
+    if int(cuda[:2]) > 12:
+        return [f"nvidia-cuda-cccl<={cuda}.999", f"nvidia-cuda-crt=={cuda}.*"]
+    return [f"nvidia-cuda-cccl-cu{cuda[:2]}=={cuda}.*"]
+
+
 def toolkit_conda(cuda):
     if cuda.startswith("11"):
         return [f"cudatoolkit={cuda}"]

@@ -1,0 +1,1 @@
+"""Upstream's own tests as the judge, on set-ups that are drawn from a seed. See docs/matrix.md."""
