@@ -59,9 +59,10 @@ class SetUp(NamedTuple):
             wheels = installs.toolkit_wheels(self.toolkit, linker)
             wheels += installs.header_wheels(self.toolkit) * any("cccl" in pin for pin in aged)
             pins = setups.resolve(self.python, wheels, pins)
-        more = [
-            p for name in (*setups.OURS, *_FOR_TESTS) for p in setups.resolved(self.python, [name])
-        ]
+        numpy = [pin for pin in pins if setups.name_of(pin) == "numpy"]
+        more = setups.resolved(self.python, setups.OURS)
+        for name in _FOR_TESTS:
+            more += setups.resolved(self.python, [name, *numpy * (name == "ml-dtypes")])
         return sorted({setups.name_of(pin): pin for pin in (*more, *pins)}.values())
 
     def _aged(self):

@@ -1,7 +1,6 @@
 """One set-up: a sample of its release's tests with the import, and what becomes of each failure."""
 
 import ast
-import json
 import random
 from pathlib import Path
 
@@ -68,9 +67,7 @@ def hear(setup, machine, seed, count):
         rest = [name for name in failed if name not in sound]
         sound += _passed(outcomes(machine, baseline, rest, with_import=False))
         result = {"setup": setup, "passed": len(_passed(ours)), "failed": failed, "worse": worse}
-        result.update(sound=sound, said=[], fixes=[], left={name: failed[name] for name in sound})
-        if sound:
-            result["said"] = _said(machine, python) + _said(machine, python, "--gpu", setup.gpu)
+        result.update(sound=sound, fixes=[], left={name: failed[name] for name in sound})
         for wanted, fixed in fixes(machine, setup, python, folder) if sound else ():
             result["fixes"].append(wanted)
             if isinstance(fixed, Exception):
@@ -81,18 +78,11 @@ def hear(setup, machine, seed, count):
     return result
 
 
-def _said(machine, python, *options):
-    """The findings with which `doctor` names a fix."""
-    doctor = ["-m", "numba_bootstrap", "doctor", "--json", *survey.PATIENT, *options]
-    findings = json.loads(machine.run(python, *doctor).stdout)["findings"]
-    return [f"{f['code']}: {f['text']}" for f in findings if f["fix"]]
-
-
 def fixes(machine, setup, python, folder):
     """Each install that `fix` asks for, with the environment after it, or why there is none."""
     pins, tried = setup.pins, []
     while len(tried) < survey.ROUNDS_OF_FIX:
-        wanted = survey.fix_of(machine, python, "--gpu", f"{OUR_GPU},{setup.gpu}")
+        wanted = survey.fix_of(machine, python, "--gpu", f"{OUR_GPU},{setup.gpu or OUR_GPU}")
         if not wanted or wanted in tried:
             return
         tried.append(wanted)
