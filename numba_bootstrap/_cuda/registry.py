@@ -32,6 +32,8 @@ REPAIRS = {
     "annotations": (GPU, traits.READS_BYTECODE),
     "no_capture": (GPU, traits.WRITES_NOCAPTURE),
     "mixed_bfloat16": (GPU, traits.HAS_BFLOAT16),
+    "long_tuples": (GPU, traits.USES_NUMBAS_PASSES),
+    "host_arrays": (GPU, traits.COPIES_BY_DLPACK),
     "ipc_handles": (GPU, None),
     "jax_arrays": (GPU, traits.TYPES_BY_DLPACK),
     "atomics_check": (GPU, traits.VERIFIES_FIRST),

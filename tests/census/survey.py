@@ -48,8 +48,10 @@ class Machine:
             log += result.stderr
             if not events:
                 return {**errors, "import": result.stderr.strip()[-600:]}, log
+            where = result.stderr.rpartition("Fatal Python error")[2][:1500]
+            crash = f"crashed with {result.returncode}{where}"
             for event in events:  # the last one of a use holds
-                errors[event["use"]] = event.get("error", f"crashed with {result.returncode}")
+                errors[event["use"]] = event.get("error", crash)
             left = [name for name in left if name not in errors]
         return errors, log
 

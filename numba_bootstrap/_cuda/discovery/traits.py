@@ -49,7 +49,7 @@ READS_BYTECODE = Trait()  # with a copy of Numba's reader
 WRITES_NOCAPTURE = Trait()
 HAS_BFLOAT16 = Trait()
 TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()
-TYPES_BY_DLPACK = Trait()
+TYPES_BY_DLPACK, COPIES_BY_DLPACK = Trait(), Trait()
 VERIFIES_FIRST = Trait()  # in a step of its own
 
 

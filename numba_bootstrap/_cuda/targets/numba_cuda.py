@@ -50,6 +50,7 @@ class NumbaCuda(BuiltIn):
         traits.HAS_BFLOAT16: "0.20-",
         traits.TYPES_ARE_ONE_FILE: "0-0.21",
         traits.TYPES_ARE_A_PACKAGE: "0.21-",
+        traits.COPIES_BY_DLPACK: "0.26-",
         traits.TYPES_BY_DLPACK: "0.28-",
         traits.VERIFIES_FIRST: "0.7-",
         traits.ASKS_ROW_STACK: "0.21-",
