@@ -9,7 +9,7 @@ permissions:
 jobs:
   upstream:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     container:
       image: python:3.12-bookworm
       options: --privileged # the check makes mount namespaces
@@ -17,3 +17,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: pip install -e ".[dev]"
       - run: python -m tests.upstream
+      - uses: mamba-org/setup-micromamba@v2 # for the other Pythons
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - run: python -m tests.judge --newest

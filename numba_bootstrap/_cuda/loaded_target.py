@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from types import FrameType, SimpleNamespace
 from typing import Any, Callable
 
-from .._core import files, loader, log
-from .._core.versions import Version
+from .._core import files, loader, log, packages
+from .._core.versions import Version, numbers
 from .._runtime.attachment import Attachment
 from .._runtime.repair import backends_repairs
 from .._runtime.target import Trait
@@ -57,6 +57,10 @@ class Cuda(Attachment):
     def module(self, name: str) -> str:
         """The full name of a hook's module. "config" is the one with the target's settings."""
         return self.target.config if name == "config" else super().module(name)
+
+    def version(self, distribution: str) -> Version:
+        """The installed version of a package, by its record; empty if it has none."""
+        return numbers(packages.versions(self.host.path, distribution).get(distribution, ""))
 
     def owns(self, frame: FrameType) -> bool:
         """Whether this frame runs the target's own code."""

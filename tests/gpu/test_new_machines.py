@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from ..census import setups
-from ..mutations.subjects import OLD_TYPES_BY_HAND
+from ..mutations import subjects
 from ..support import cache
 from ..support.machine import IMPORT, execute
 from ..support.programs import LEND_ROW_STACK, on_target
@@ -25,13 +25,36 @@ def assert_repaired(program, error, value, **machine):
     assert targets.run("numba-cuda", "-c", IMPORT + program, **machine).value == value
 
 
+def on_python_3_14(target, folder, *arguments):
+    setup = SimpleNamespace(python="3.14", form=setups.WHEELS, package=target)
+    python = setups.build(folder / "env", setup, targets.pins_on_python_3_14(target))
+    environ = {**os.environ, "PYTHONPATH": cache.REPO}
+    return execute([python.executable, *arguments], environ, cwd=folder)
+
+
+@pytest.mark.parametrize("target", ["built-in", "numba-cuda"])
+def test_a_loop_over_a_long_tuple_meets_each_item(target, tmp_path):
+    result = on_python_3_14(target, tmp_path, "-c", IMPORT + subjects.LONG_TUPLE)
+    assert result.value == [1 + sum(range(1, 33))]
+
+
+def test_boolean_and_read_only_arrays_are_copied_with_numpy_1():
+    machine = {"path": [targets.package("numpy 1")]}
+    assert_repaired(subjects.HOST_ARRAYS, "readonly", [True, True, 2.5], **machine)
+
+
+def test_another_process_reads_an_array_with_the_newest_bindings():
+    reader = "import pickle, sys; x = pickle.loads(sys.stdin.buffer.read()).open()"
+    reader = f"{IMPORT}{reader}; print(x.copy_to_host().tolist())"
+    program = f"{subjects.SENT_ARRAY}import subprocess, sys\n"
+    program += f"subprocess.run([sys.executable, '-c', {reader!r}], input=sent, check=True)"
+    assert_repaired(program, "'reserved'", [0, 1, 2], path=[targets.package("newest bindings")])
+
+
 @pytest.mark.parametrize("target", targets.ON_PYTHON_3_14)
 def test_the_selftest_passes_on_python_3_14(target, tmp_path):
-    setup = SimpleNamespace(python="3.14", form=setups.WHEELS, package=target)
-    python = setups.build(tmp_path / "env", setup, targets.pins_on_python_3_14(target))
     command = ["-m", "numba_bootstrap.selftest", "--json", "--require-gpu", "--target", target]
-    environ = {**os.environ, "PYTHONPATH": cache.REPO}
-    document = json.loads(execute([python.executable, *command], environ, cwd=tmp_path).stdout)
+    document = json.loads(on_python_3_14(target, tmp_path, *command).stdout)
     assert document["ok"], [stage for stage in document["stages"] if stage["status"] == "failed"]
     assert document["gpu_tested"] and document["report"]["target"]["name"] == target
 
@@ -84,7 +107,7 @@ print(out.tolist())
 """
     machine = {"path": [targets.package("numba-cuda 0.28")], "NUMBA_CUDA_ENABLE_NRT": 1}
     assert_repaired(
-        OLD_TYPES_BY_HAND + START + program, "unknown attr 'nocapture'", [-2, 7], **machine
+        subjects.OLD_TYPES_BY_HAND + START + program, "unknown attr 'nocapture'", [-2, 7], **machine
     )
 
 

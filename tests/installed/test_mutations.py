@@ -17,7 +17,8 @@ SEED = os.environ.get("BOOTSTRAP_TEST_SEED", "0")
 # These repair Python's own module, or act only where a program fails, on Windows, after an install,
 # on Python 3.14, or with JAX.
 NOT_IN_A_SET_UP = {
-    *["workers", "explanations", "ansi-paths", "redirector", "inner-annotations", "jax-arrays"]
+    *["workers", "explanations", "ansi-paths", "redirector"],
+    *["inner-annotations", "long-tuples", "jax-arrays"],
 }
 EACH = pytest.mark.parametrize("subject", subjects.SUBJECTS, ids=lambda s: s.__name__)
 

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from .. import matrix
+from ..mutations import subjects
 from ..mutations.subjects import WITH_ATOMIC, WITH_BFLOAT16, WITH_NRT, nrt
 from ..support import cache, installs
-from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, on_target
+from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS, on_target
 from .test_numba_versions import assert_repaired
 from .test_selftest import selftest
 
@@ -37,6 +38,43 @@ def test_the_trial_compiles_a_float_atomic_for_a_declared_gpu():
 def test_an_inner_function_may_have_annotations_on_python_3_14(target, gpu):
     program = LEND_ROW_STACK + on_target(ANNOTATED, target)
     assert_repaired(BOTH_ON_3_14.get(), program, "unreachable", "inner-annotations", **gpu())
+
+
+@pytest.mark.parametrize(
+    "install",
+    [BOTH_ON_3_14, installs.Install("3.15", installs.NEWEST_NUMBA, "pip 12.9")],
+    ids=["its own interpreter", "Numba's interpreter"],
+)
+def test_a_kernel_loops_over_a_long_tuple(install, gpu):
+    """A kernel that does use a list gets the same error, so `explain` cannot know it."""
+    python, program = install.get(), subjects.LONG_TUPLE
+    assert "'append' of type list" in python.stock(program, is_setup=False, **gpu()).stderr
+    assert "long-tuples" in python.booted(program + STATUS, **gpu()).value["repairs"]
+
+
+def test_16_bit_maths_compiles_for_a_gpu_that_nvrtc_lacks(old_built_in, gpu):
+    error, machine = (
+        "NVRTC_ERROR_INVALID_OPTION",
+        {**gpu(release="570.86", cc=(12, 0)), **subjects.home("12.4")},
+    )
+    assert_repaired(old_built_in, subjects.WITH_HALF, error, "cpp-architecture", **machine)
+
+
+def test_a_device_array_is_sent_with_the_newest_bindings(numba_cuda, gpu):
+    machine = {**gpu(), **subjects.newest_bindings()}
+    assert_repaired(numba_cuda, subjects.SENT_ARRAY, "'reserved'", "ipc-handles", **machine)
+
+
+@pytest.mark.parametrize(
+    "install, error, code",
+    [(installs.NUMBA_CUDA, "readonly", "host-arrays"), (installs.MLIR, "name 'bool'", "bool-type")],
+    ids=["numba-cuda", "numba-cuda-mlir"],
+)
+def test_boolean_and_read_only_arrays_serve_with_numpy_1(install, error, code, gpu):
+    program = on_target(subjects.HOST_ARRAYS, "numba-cuda-mlir" if install.mlir else "")
+    program = program.replace("cuda.In", "cuda.to_device") if install.mlir else program
+    program += "assert not hasattr(np, 'bool')"  # for other packages, NumPy stays as it is
+    assert_repaired(install.get(), program, error, code, **gpu(), **subjects.numpy_1())
 
 
 @pytest.mark.full

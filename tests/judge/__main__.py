@@ -12,6 +12,7 @@ import os
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import islice
 from pathlib import Path
 
 from ..census import setups, survey
@@ -36,7 +37,7 @@ def main():
     parser.add_argument("--tests", type=int, default=100)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
-    drawn = draw.newest() if options.newest else draw.draw(options.seed, options.setups)
+    drawn = draw.newest() if options.newest else islice(draw.drawn(options.seed), options.setups)
     chosen = {str(setup): setup for setup in drawn if re.search(options.only, str(setup))}
     where = survey.Machine(real=machine.has_gpu())
     if "prepare" in options.words:

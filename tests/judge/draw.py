@@ -116,9 +116,9 @@ def _toolkit_day(toolkit):
     return _day_after(*pin.split("=="))
 
 
-def draw(seed, count):
-    """Each choice falls on what has been drawn least so far, so that any count is spread evenly."""
-    chance, used, drawn = random.Random(seed), Counter(), []
+def drawn(seed):
+    """Without end. Each choice falls on what has been drawn least, so any count is spread evenly."""
+    chance, used = random.Random(seed), Counter()
     releases, toolkits = setups.releases(), setups.toolkits()
 
     def ranked(axis, values):
@@ -129,7 +129,7 @@ def draw(seed, count):
         used[axis, value] += 1
         return value
 
-    while len(drawn) < count:
+    while True:
         kind = pick("kind", range(len(ROUND)))
         package = ROUND[kind].rstrip("!")
         versions = [version for name, version in releases if name == package]
@@ -142,8 +142,7 @@ def draw(seed, count):
         setup = next((s for s in choices if s.pins and s.baseline.pins), None)
         if setup:
             used["Python", setup.python] += 1
-            drawn.append(setup)
-    return drawn
+            yield setup
 
 
 def newest():

@@ -27,6 +27,40 @@ WITH_ATOMIC = _LOAD.replace("x[0] = math.sin(x[1])", "cuda.atomic.add(x, 0, x[1]
 WITH_BFLOAT16 = _LOAD.replace("math.sin(x[1])", "max(x[1], 0)").replace(
     '@cuda.jit("void(float32[:])")', "@cuda.jit((cuda.types.bfloat16[:],))"
 )
+WITH_HALF = _LOAD.replace('"void(float32[:])"', '"void(float16[:])"')
+LONG_TUPLE = f"""{programs.LEND_ROW_STACK}
+from numba import cuda
+
+@cuda.jit
+def kernel(x):
+    n = x[0]
+    for value in ({", ".join(f"n + {i}" for i in range(32))}):
+        x[0] += value
+
+x = numpy.ones(1)
+kernel[1, 1](x)
+print(x.tolist())
+"""
+HOST_ARRAYS = """
+import json, numpy as np
+from numba import cuda
+
+@cuda.jit
+def kernel(mask, x, out):
+    out[0], mask[1] = x[1] if mask[0] else 0, True
+
+mask, x, out = np.array([True, False]), np.array([1.5, 2.5]), np.zeros(1)
+x.flags.writeable = False
+kernel[1, 1](mask, cuda.In(x), out)
+print(json.dumps([*mask.tolist(), *out]))
+"""
+SENT_ARRAY = f"""{programs.LEND_ROW_STACK}
+import pickle
+from numba import cuda
+x = cuda.to_device(numpy.arange(3.0))
+sent = pickle.dumps(x.get_ipc_handle())
+assert pickle.loads(sent)._ipc_handle.size == 24
+"""
 AWKWARD = """
 import awkward
 awkward.numba.register_and_check()
@@ -110,6 +144,14 @@ def nrt():
     return {"NUMBA_CUDA_ENABLE_NRT": 1, "NUMBA_CUDA_NVRTC_EXTRA_SEARCH_PATHS": headers}
 
 
+def numpy_1():
+    return {"path": [cache.wheels("numpy==1.26.4")]}
+
+
+def newest_bindings():
+    return {"path": [cache.wheels("cuda-bindings==13.5.1")]}
+
+
 def numba_0_61():
     python = installs.OLD_BUILT_IN.get()
     stubs = cache.conda("cuda-driver-dev", "cuda-version=12.4") / "targets/x86_64-linux/lib/stubs"
@@ -133,6 +175,9 @@ def numba_0_61():
     shared = {**driver("570.86"), **home("12.4"), "FIRST_NODE": newer}
     more = {
         "libNVVM 12.9": World(python, WITH_COPYSIGN, {**driver("580.65"), **home("12.9")}),
+        "a GPU that NVRTC lacks": World(
+            python, WITH_HALF, {**driver("580.65", cc=(12, 0)), **home("12.4")}
+        ),
         "another node's cache": World(python, programs.TWO_NODES, shared),
     }
     return Subject(
@@ -174,6 +219,8 @@ def numba_cuda():
         "NeMo's variable": _without_cudart(),
         "cuda-core 0.7, and no nvJitLink": World(_without_cudart().python, KERNEL, old_core),
         "bfloat16": World(python, WITH_BFLOAT16, driver("580.65")),
+        "NumPy 1": World(python, HOST_ARRAYS, {**driver("580.65"), **numpy_1()}),
+        "the newest bindings": World(python, SENT_ARRAY, {**driver("580.65"), **newest_bindings()}),
         "Blackwell": World(installs.NUMBA_CUDA_12.get(), WITH_ATOMIC, driver("580.65", cc=(12, 0))),
     }  # fmt: skip
     sound = World(python, programs.LEND_ROW_STACK + KERNEL, driver("580.65"))
@@ -231,6 +278,7 @@ def mlir():
     needy = {
         "a quoted CUDA_HOME": {"CUDA_HOME": f'"{installs.system_toolkit("13.0")}"', **machine},
         "too new a libNVVM": too_new,
+        "NumPy 1": {**machine, **home("13.0"), **numpy_1()},
     }
     parts = ("numba_cuda/cudadrv", "numba_cuda/cuda_paths.py", "linker.py", "mlir_optimization.py")
     return Subject(

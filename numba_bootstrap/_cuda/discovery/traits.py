@@ -39,6 +39,7 @@ CALLS_V2_SYMBOLS = Trait()
 OVERLOADS_NUMPY = Trait()
 ASKS_ROW_STACK = Trait()
 SEEKS_OLD_TYPES = Trait()
+IMPORTS_BOOL = Trait()
 FILTERS_REGISTRY = Trait()
 LACKS_STAR_ARGS = Trait()  # which Numba's `min` and `max` take from 0.66
 VERIFIES_LIBDEVICE = Trait()

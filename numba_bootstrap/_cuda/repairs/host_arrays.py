@@ -4,10 +4,8 @@ numba-cuda reads it by DLPack, which those do not offer for such arrays. With th
 path of a launch that copies an array from the host.
 """
 
-import sys
 from typing import Any
 
-from ..._core.versions import numbers
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
@@ -25,8 +23,7 @@ _ARRAYS = ".cudadrv.devicearray"
 
 
 def _has_old_numpy(cuda: Cuda) -> bool:
-    version = numbers(getattr(sys.modules.get("numpy"), "__version__", ""))
-    return bool(cuda.target.has(traits.COPIES_BY_DLPACK)) and version < (2, 1)
+    return bool(cuda.target.has(traits.COPIES_BY_DLPACK)) and () < cuda.version("numpy") < (2, 1)
 
 
 REPAIR = Repair(NOT_BY_DLPACK, where=_has_old_numpy)

@@ -38,7 +38,7 @@ def _with_bytes(kind: type) -> Any:
 def _send(cuda: Cuda, original: Original, handle: Any) -> Any:
     if hasattr(handle, "reserved") or not hasattr(handle, "getPtr"):
         return original()
-    copy = _with_bytes(type(handle))()
+    copy = _with_bytes(handle.__class__)()
     ctypes.memmove(copy.getPtr(), handle.getPtr(), _SIZE)
     cuda.applied(REPAIR, "IPC handles show their bytes")
     return original(handle=copy)

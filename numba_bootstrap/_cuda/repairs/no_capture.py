@@ -5,8 +5,6 @@ It is only a hint to the optimiser, and libNVVM does not read its new spelling.
 
 from typing import Any
 
-from ..._core import packages
-from ..._core.versions import numbers
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
@@ -21,8 +19,8 @@ UNKNOWN_ATTRIBUTE = Fault("no-capture", fixed_by=FixedBy.IMPORT,
 
 
 def _is_renamed(cuda: Cuda) -> bool:
-    llvmlite = numbers(packages.versions(cuda.host.path, "llvmlite").get("llvmlite", ""))
-    return bool(cuda.target.has(traits.WRITES_NOCAPTURE)) and not () < llvmlite < (0, 48)
+    is_old = () < cuda.version("llvmlite") < (0, 48)
+    return bool(cuda.target.has(traits.WRITES_NOCAPTURE)) and not is_old
 
 
 REPAIR = Repair(UNKNOWN_ATTRIBUTE, where=_is_renamed)

@@ -8,8 +8,6 @@ import re
 from types import FrameType
 from typing import Any
 
-from ..._core import packages
-from ..._core.versions import numbers
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original, caller
 from ..._runtime.repair import Repair
@@ -25,7 +23,7 @@ REMOVED_NAMES = Fault("numpy-names", fixed_by=FixedBy.IMPORT,
 
 def _row_stack_is_gone(cuda: Cuda) -> bool | None:
     """Every published numba-cuda asks for that one. Whatever else is asked for, an error shows."""
-    gone = numbers(packages.versions(cuda.host.path, "numpy")["numpy"]) >= (2, 5)
+    gone = cuda.version("numpy") >= (2, 5)
     return (gone and cuda.target.is_published and cuda.target.has(traits.ASKS_ROW_STACK)) or None
 
 

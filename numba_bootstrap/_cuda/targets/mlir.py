@@ -32,6 +32,7 @@ class Mlir(CudaTarget):
         traits.LINKS_BY_NVJITLINK: "0-",
         traits.PREFERS_BINDING: "0-",
         traits.OVERLOADS_NUMPY: "0-",
+        traits.IMPORTS_BOOL: "0-",
         traits.READS_BYTECODE: "0-",
         traits.HAS_BFLOAT16: "0-",
         traits.TYPES_ARE_A_PACKAGE: "0-",
