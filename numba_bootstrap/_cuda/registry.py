@@ -38,6 +38,8 @@ REPAIRS = {
     "ipc_handles": (GPU, None),
     "jax_arrays": (GPU, traits.TYPES_BY_DLPACK),
     "atomics_check": (GPU, traits.VERIFIES_FIRST),
+    "shuffle_mode": (GPU, traits.COMPUTES_SHUFFLE_MODE),
+    "debug_tables": (GPU, traits.REPEATS_DEBUG_TABLES),
     "ptx_version": (GPU, None),
     "kernel_cache": (GPU, None),
     "link_memory": (GPU, traits.LINKS_BY_NVJITLINK),

@@ -175,7 +175,7 @@ def prepare(python, pins):
 
 
 def whole_toolkit(cuda):
-    """As NVIDIA's installer leaves it: with nvJitLink, and the cudadevrt that older wheels lack."""
+    """As NVIDIA's installer leaves it: with nvJitLink, all headers, and the cudadevrt that older wheels lack."""
 
     def build(folder):
         cache.link_tree(installs.system_toolkit(cuda), folder)
@@ -186,8 +186,11 @@ def whole_toolkit(cuda):
         for source, name in zip(more, ("libnvJitLink.so*", "libcudadevrt.a")[cuda < "12" :]):
             file = next(source.rglob(name)).resolve()
             os.link(file, folder / "lib64" / file.name)
+        wheels = [installs.toolkit_wheels(cuda)[0], *installs.header_wheels(cuda)]
+        for include in cache.wheels(*wheels).glob("nvidia/*/include"):
+            cache.link_tree(include, folder / "include")
 
-    return cache.cached(build, "whole toolkit", cuda)
+    return cache.cached(build, "toolkit with everything", cuda)
 
 
 def interpreter(python):

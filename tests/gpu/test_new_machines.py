@@ -79,16 +79,25 @@ print(out.copy_to_host().tolist())
 @pytest.mark.parametrize("target", ["numba-cuda", "numba-cuda-mlir"])
 def test_bfloat16_mixes_with_other_numbers(target):
     program = """
-import torch
+import ml_dtypes, torch
 
 @cuda.jit
-def kernel(x, out):
+def first(x, out):
     i = cuda.grid(1)
-    out[0, i], out[1, i], out[2, i] = max(x[i], 0), min(x[i], 0.3), x[i] if i else 257
+    out[0, i], out[1, i] = max(x[i], 0), min(x[i], 0.3)
 
-x, out = torch.tensor([-1.5, 2.25], dtype=torch.bfloat16).cuda(), torch.zeros(3, 2).double().cuda()
-kernel[1, 2](x, out)
-print(out.tolist())
+@cuda.jit
+def second(x, out):
+    i = cuda.grid(1)
+    out[2, i] = x[i] if i else 257
+
+# numba-cuda-mlir does not take torch's bfloat16.
+x = np.array([-1.5, 2.25], ml_dtypes.bfloat16)
+x = cuda.to_device(x) if "mlir" in cuda.__name__ else torch.tensor(x.tolist()).bfloat16().cuda()
+out = cuda.device_array((3, 2))
+first[1, 2](x, out)
+second[1, 2](x, out)
+print(out.copy_to_host().tolist())
 """
     path = [targets.package("mlir")] * ("mlir" in target)
     expected = [[0, 2.25], [-1.5, 0.3], [257, 2.25]]

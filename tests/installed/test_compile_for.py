@@ -2,6 +2,7 @@
 
 import pytest
 
+from ..judge.draw import GPUS
 from ..support import cache, installs
 from ..support.programs import on_target
 from .test_repairs import home
@@ -93,11 +94,24 @@ compile_for(cuda.jit(link=["empty.cu"])(kernel.py_func), (x,), "T4")
 assert compile_for(kernel, (x,), "B200").architecture == "sm_100"
 assert "cuInit" not in open({str(log)!r}).read() and not glob.glob("**/*.nb?", recursive=True)
 kernel.compile("void(float32[::1])")
+assert ".target sm_75" in compile_for(kernel, (x,), "T4").ptx
 print(json.dumps(list(kernel.inspect_asm().values())))
 """
     python = TARGETS[target.split()[0]].get()
     (ptx,) = python.booted(on_target(START + program, target), path=linker, **gpu()).value
     assert ".target sm_86" in ptx
+
+
+@pytest.mark.parametrize("install", [installs.NUMBA_CUDA_12, installs.NUMBA_CUDA], ids=str)
+def test_our_grid_wide_barrier_assembles_for_every_gpu(install):
+    program = """
+def kernel(x):
+    cuda.cg.this_grid().sync()
+    x[0] = 1
+print(json.dumps([compile_for(kernel, (x,), gpu).assembled for gpu in GPUS]))
+"""
+    gpus = [gpu for gpu in ("6.1", *GPUS) if float(gpu) >= 7.5 or "12" in install.toolkits]
+    assert install.get().booted(f"{START}GPUS = {gpus}{program}").value == [True] * len(gpus)
 
 
 def test_it_refuses_what_it_cannot_do_and_says_why(numba_cuda):

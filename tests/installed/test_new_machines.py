@@ -27,6 +27,31 @@ def test_a_float_atomic_compiles_for_blackwell(gpu):
     assert_repaired(python, WITH_ATOMIC, "ERROR_INVALID_IR", "atomics-check", **machine)
 
 
+OLD_NUMBA_CUDA = installs.Install("3.12", "0.61.2", "system 12.9", "0.8.0")
+
+
+def test_a_warp_shuffle_compiles_for_blackwell(gpu):
+    python, machine = OLD_NUMBA_CUDA.get(), gpu(cc=(12, 0))
+    program = LOAD.replace("math.sin(x[1])", "cuda.shfl_xor_sync(-1, x[1], 3)")
+    assert python.stock(program, is_setup=False, **machine).returncode < 0
+    program += "print(json.dumps(str(kernel.inspect_asm())))"
+    assert "shfl.sync.bfly" in python.booted(program, **machine).value
+
+
+def test_a_kernel_with_debug_information_assembles_for_blackwell():
+    program = """
+from numba import cuda
+@cuda.jit(debug=True, opt=False)
+def kernel(x):
+    x[0] = 1 if x[1] in (2, 3) else 3
+print(numba_bootstrap.compile_for(kernel, "void(int32[:])", "B200").registers)
+"""
+    python, path = OLD_NUMBA_CUDA.get(), [cache.wheels("nvidia-nvjitlink-cu12==12.9.*")]
+    without = python.booted(program, path=path, NUMBA_BOOTSTRAP_DISABLE="debug-tables")
+    assert "overlapping non-identical data" in without.stderr
+    assert python.booted(program, path=path).value > 0
+
+
 def test_the_trial_compiles_a_float_atomic_for_a_declared_gpu():
     python, options = installs.NUMBA_CUDA_12.get(), ("doctor", "--machine", "B200@580")
     assert python.cli(*options).returncode == 0
@@ -94,6 +119,11 @@ def test_bfloat16_mixes_with_other_numbers(target, gpu):
     python = (installs.MLIR if "mlir" in target else installs.NUMBA_CUDA).get()
     program = on_target(WITH_BFLOAT16, target)
     assert_repaired(python, program, "RecursionError", "mixed-bfloat16", **gpu())
+
+
+def test_bfloat16_may_be_the_second_of_two_numbers(numba_cuda, gpu):
+    program = WITH_BFLOAT16.replace("max(x[1], 0)", "max(numpy.int8(0), x[1])")
+    assert_repaired(numba_cuda, program, "as a NumPy dtype", "mixed-bfloat16", **gpu())
 
 
 @pytest.mark.full

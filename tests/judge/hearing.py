@@ -2,10 +2,12 @@
 
 import ast
 import random
+import re
 from pathlib import Path
 
 from ..census import setups, survey
 from ..support import cache
+from ..support.machine import Python
 from . import other_gpu
 
 SUITE = Path(__file__).with_name("suite.py")
@@ -53,11 +55,27 @@ def _passed(errors):
     return [name for name, error in errors.items() if error == ""]
 
 
+def with_other_gpu(machine, python, names, gpu):
+    """As `outcomes`, with each kernel compiled for that GPU as well."""
+    errors = outcomes(machine, python, names, gpu=gpu)
+    # Of two toolkits, a process takes the one for its own GPU, and `compile_for` names the other.
+    pins = {n: re.search(r"set (\w+_TOOLKIT)=(\S+),", e) for n, e in _failed(errors).items()}
+    if pin := next(filter(None, pins.values()), None):
+        pinned = Python(python.prefix, **python.variables, **{pin[1]: pin[2]})
+        errors.update(outcomes(machine, pinned, filter(pins.get, pins), gpu=gpu))
+    unmarked = [name for name, error in _failed(errors).items() if other_gpu.MARK not in error]
+    for name in _passed(outcomes(machine, python, unmarked)):
+        # A test may count compiles. Only a crash is then the other GPU's.
+        is_crash = errors[name].startswith("crashed")
+        errors[name] = f"{other_gpu.MARK} {gpu}: {errors[name]}" if is_crash else ""
+    return errors
+
+
 def hear(setup, machine, seed, count):
     """What happens, as data for JSON."""
     with cache.scratch() as folder:
         python = setups.build(folder / "here", setup, setup.pins)
-        ours = outcomes(machine, python, sample(setup, seed, count), gpu=setup.gpu)
+        ours = with_other_gpu(machine, python, sample(setup, seed, count), setup.gpu)
         failed = _failed(ours)
         here = [name for name, error in failed.items() if other_gpu.MARK not in error]
         worse = _passed(outcomes(machine, python, here, with_import=False))
@@ -72,7 +90,7 @@ def hear(setup, machine, seed, count):
             result["fixes"].append(wanted)
             if isinstance(fixed, Exception):
                 return {**result, type(fixed).__name__: fixed.args}
-            result["left"] = _failed(outcomes(machine, fixed, result["left"], gpu=setup.gpu))
+            result["left"] = _failed(with_other_gpu(machine, fixed, result["left"], setup.gpu))
             if not result["left"]:
                 break
     return result

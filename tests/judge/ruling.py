@@ -8,7 +8,10 @@ from .draw import SetUp
 
 # Why a test that passes on the baseline may fail here, whatever we do.
 EXCUSES = {
-    "names a GPU that this toolkit has dropped": r"compute capability [\d.]+, which was asked for",
+    "names a GPU that this toolkit has dropped": (
+        r"compute capability [\d.]+, which was asked for|\ANvvm.*\s*.*compute_[35]\d is an unsupported"
+    ),
+    "uses an instruction that the other GPU lacks": r"(?s)For GPU.* not supported on \.target",
     "asserts on the text of PTX": r"(?s)\AAssertionError.*/tests/.*: self\.assert.*(?:ptx|asm|sass)",
 }
 

@@ -3,6 +3,7 @@
 import faulthandler
 import importlib
 import json
+import os
 import re
 import sys
 import time
@@ -20,7 +21,8 @@ class Result(unittest.TestResult):
     error = ""
 
     def addError(self, test, err):
-        self.error = self.error or describe(err[1])
+        is_skip = err[0].__name__ == "Skipped"  # pytest's own
+        self.error = self.error or (None if is_skip else describe(err[1]))
 
     addFailure = addError
 
@@ -52,17 +54,19 @@ def run(name):
     result = Result()
     try:
         case = getattr(importlib.import_module(module), owner, None)
-        if not (case and issubclass(case, unittest.TestCase) and hasattr(case, method)):
+        is_case = isinstance(case, type) and issubclass(case, unittest.TestCase)
+        if not (is_case and hasattr(case, method)):
             return None  # a mix-in, or a test that another release lacks
         unittest.TestSuite([case(method)]).run(result)
     except unittest.SkipTest:
         return None
     except BaseException as error:  # pytest's own skip is no Exception
-        return None if type(error).__name__ == "Skipped" else describe(error)
+        result.addError(None, (type(error), error))
     return result.error
 
 
 def main(names):
+    os.environ.pop("NUMBA_CACHE_DIR", None)  # the tests of the cache look beside their files
     deadline = time.monotonic() + SECONDS_A_PROCESS
     for name in names:
         print("\n" + json.dumps({"use": name}), flush=True)

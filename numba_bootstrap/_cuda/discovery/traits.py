@@ -51,6 +51,7 @@ WRITES_NOCAPTURE = Trait()
 HAS_BFLOAT16 = Trait()
 TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()
 TYPES_BY_DLPACK, COPIES_BY_DLPACK = Trait(), Trait()
+COMPUTES_SHUFFLE_MODE, REPEATS_DEBUG_TABLES = Trait(), Trait()
 VERIFIES_FIRST = Trait()  # in a step of its own
 
 

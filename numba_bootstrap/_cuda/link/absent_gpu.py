@@ -24,13 +24,18 @@ def build(
     """As `CudaTarget.build`, for a kernel or a plain function, and a signature or examples."""
     with _standing_in(target, capability):
         kernel = kernel if hasattr(kernel, "targetoptions") else target.load().jit(kernel)
-        options = dict(kernel.targetoptions)
+        options = _for_any_gpu(kernel.targetoptions)
         files = options.get("link")
         if isinstance(files, Iterator):  # Numbast's, which must not be read before the compile
             kernel.targetoptions["link"], options["link"] = itertools.tee(files)
         elif files is not None:
             options["link"] = list(files)  # the target adds to it
         return target.build(kernel.py_func, _types(target, args), options, link)
+
+
+def _for_any_gpu(options: dict[str, Any]) -> dict[str, Any]:
+    """numba-cuda-mlir notes in them the GPU that it has first compiled for."""
+    return {name: value for name, value in options.items() if name != "chip"}
 
 
 def _types(target: CudaTarget, args: Any) -> tuple[Any, ...]:
@@ -82,5 +87,6 @@ def _set_aside(callee: Any, patches: Patches) -> None:
 
     patches.on_undo(restore)
     state.update({name: copy.copy(v) for name, v in before.items() if isinstance(v, (dict, list))})
+    callee.targetoptions = _for_any_gpu(callee.targetoptions)
     if callee._can_compile:  # else it has only the signatures that it was declared with
         callee.overloads.clear()

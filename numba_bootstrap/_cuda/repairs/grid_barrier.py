@@ -38,7 +38,8 @@ _NAMES = FILES[Kind.CUDADEVRT].linux + FILES[Kind.CUDADEVRT].windows
 _DRIVERS_BARRIER = "cudaCGSynchronize"
 # It counts arrivals in the workspace that the driver gives to each launch. That address (envreg 1
 # and 2) and the counter's offset (4) are compiled into every C++ program with such a barrier, so
-# they cannot change. `$0` is its result.
+# they cannot change. `$0` is its result. One `lop3` in place of the two `or`s would crash the
+# assembler of CUDA 12 and 13, for a Volta or Turing GPU.
 _BARRIER = """{
     .reg .b32 x, y, z, place, blocks, step, before, now;
     .reg .b64 workspace;
@@ -47,7 +48,7 @@ _BARRIER = """{
 
     // The first thread speaks for its block.
     mov.u32 x, %tid.x;  mov.u32 y, %tid.y;  mov.u32 z, %tid.z;
-    lop3.b32 place, x, y, z, 0xfe;
+    or.b32 place, x, y;  or.b32 place, place, z;
     setp.ne.u32 is_other, place, 0;
     @is_other bra LEAVE;
 
@@ -57,7 +58,7 @@ _BARRIER = """{
     mul.lo.u32 blocks, blocks, z;
     sub.u32 step, 0x80000001, blocks;
     mov.u32 x, %ctaid.x;  mov.u32 y, %ctaid.y;  mov.u32 z, %ctaid.z;
-    lop3.b32 place, x, y, z, 0xfe;
+    or.b32 place, x, y;  or.b32 place, place, z;
     setp.eq.u32 is_first, place, 0;
     selp.u32 step, step, 1, is_first;
     mov.b32 x, %envreg1;  mov.b32 y, %envreg2;

@@ -1,7 +1,7 @@
 """Gives bfloat16 and another number a common type, as in `max(a[i], 0)` or `x if c else 0.5`.
 
 The type asks the typing context, which asks the type again. We have it ask as float32, which holds
-every bfloat16 exactly.
+every bfloat16 exactly. Where the other number is asked first, it looks for a NumPy type in vain.
 """
 
 import sys
@@ -14,11 +14,13 @@ from ..discovery import traits
 from ..loaded_target import Cuda, has
 
 ENDLESS_UNIFY = Fault("mixed-bfloat16", fixed_by=FixedBy.IMPORT,
-    cause="The target recurses without end where bfloat16 meets another type of number.",
+    cause="The target fails, or recurses without end, where bfloat16 meets another type of number.",
     fix="takes the type that float32 would have there",
-    errors=('ext_types.py", line ..., in unify',))  # fmt: skip
+    errors=('ext_types.py", line ..., in unify',
+            "__nv_bfloat16 cannot be represented as a NumPy dtype"))  # fmt: skip
 
 REPAIR = Repair(ENDLESS_UNIFY, where=has(traits.HAS_BFLOAT16))
+AS_SECOND = Repair(ENDLESS_UNIFY, where=has(traits.HAS_BFLOAT16))
 
 
 class _AsFloat32:
@@ -41,3 +43,13 @@ class _AsFloat32:
 @REPAIR.wraps(".types.ext_types", "Bfloat16.unify", where=has(traits.TYPES_ARE_A_PACKAGE))
 def _unify(cuda: Cuda, original: Original, self: Any, typingctx: Any) -> Any:
     return original(typingctx=_AsFloat32(cuda, typingctx, self))
+
+
+@AS_SECOND.wraps(".typing.context", "BaseContext.unify_pairs")
+def _ask_bfloat16(cuda: Cuda, original: Original, self: Any, first: Any, second: Any) -> Any:
+    try:
+        return original()
+    except Exception as error:
+        if type(second).__name__ != "Bfloat16" or not ENDLESS_UNIFY.search(str(error)):
+            raise
+    return second.unify(self, first)

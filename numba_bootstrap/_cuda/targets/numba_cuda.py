@@ -53,6 +53,8 @@ class NumbaCuda(BuiltIn):
         traits.COPIES_BY_DLPACK: "0.26-",
         traits.TYPES_BY_DLPACK: "0.28-",
         traits.VERIFIES_FIRST: "0.7-",
+        traits.COMPUTES_SHUFFLE_MODE: "0-0.10",
+        traits.REPEATS_DEBUG_TABLES: "0-0.23",
         traits.ASKS_ROW_STACK: "0.21-",
         traits.RUNS_NUMBAST: "0-",
     }
