@@ -23,6 +23,7 @@ REPAIRS = {
     "library_search": (GPU, None),
     "architectures": (GPU, None),
     "cpp_architecture": (GPU, traits.WRAPS_NVRTC),
+    "cpp_headers": (GPU, traits.MISSES_CCCL),
     "driver_symbols": (GPU, traits.CALLS_V2_SYMBOLS),
     "assembler": (GPU, traits.LINKS_BY_DRIVER),
     "libdevice_check": (GPU, traits.VERIFIES_LIBDEVICE),

@@ -214,12 +214,10 @@ def _merge(sources, target):
     for entry in (entry for source in sources for entry in source.iterdir()):
         entries.setdefault(entry.name, []).append(entry)
     for name, found in entries.items():
-        # Libraries find each other by their folder, so NVIDIA's must share a real one.
-        if (
-            found[0].is_dir()
-            and name != "__pycache__"
-            and (len(found) > 1 or name in ("nvidia", "cuda"))
-        ):
+        if name == "nvidia":  # its libraries and headers find each other by way of ".."
+            for folder in found:
+                cache.link_tree(folder, target / name)
+        elif found[0].is_dir() and name != "__pycache__" and (len(found) > 1 or name == "cuda"):
             (target / name).mkdir()
             _merge(found, target / name)
         elif name not in ("__pycache__", ".lock"):

@@ -18,7 +18,8 @@ SEED = os.environ.get("BOOTSTRAP_TEST_SEED", "0")
 # on Python 3.14, or with JAX.
 NOT_IN_A_SET_UP = {
     *["workers", "explanations", "ansi-paths", "redirector"],
-    *["inner-annotations", "long-tuples", "jax-arrays", "shuffle-mode", "debug-tables"],
+    *["inner-annotations", "long-tuples", "jax-arrays"],
+    *["shuffle-mode", "debug-tables", "cpp-headers"],
 }
 EACH = pytest.mark.parametrize("subject", subjects.SUBJECTS, ids=lambda s: s.__name__)
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from .. import matrix
+from ..census import setups
 from ..mutations import subjects
 from ..mutations.subjects import WITH_ATOMIC, WITH_BFLOAT16, WITH_NRT, nrt
 from ..support import cache, installs
@@ -50,6 +51,16 @@ print(numba_bootstrap.compile_for(kernel, "void(int32[:])", "B200").registers)
     without = python.booted(program, path=path, NUMBA_BOOTSTRAP_DISABLE="debug-tables")
     assert "overlapping non-identical data" in without.stderr
     assert python.booted(program, path=path).value > 0
+
+
+def test_an_older_numba_cuda_finds_the_cpp_library_of_cuda_13(gpu):
+    machine = {**gpu(), "CUDA_HOME": setups.whole_toolkit("13.0")}
+    program = 'open("a.cu", "w").write("#include <cuda/atomic>")'
+    program += LOAD.replace('float32[:])"', 'float32[:])", link=["a.cu"]')
+    python = OLD_NUMBA_CUDA._replace(toolkits="").get()
+    without = python.booted(program, NUMBA_BOOTSTRAP_DISABLE="cpp-headers", **machine)
+    assert 'source file "cuda/atomic"' in without.stderr
+    assert "cpp-headers" in python.booted(program + STATUS, **machine).value["repairs"]
 
 
 def test_the_trial_compiles_a_float_atomic_for_a_declared_gpu():

@@ -120,6 +120,7 @@ def link_tree(source, target):
 
     def link(file, copy):
         try:
+            Path(copy).unlink(missing_ok=True)  # to write to it would change its other names too
             os.link(file, copy)
         except OSError:
             shutil.copy2(file, copy)

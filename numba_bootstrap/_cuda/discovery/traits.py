@@ -52,6 +52,7 @@ HAS_BFLOAT16 = Trait()
 TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()
 TYPES_BY_DLPACK, COPIES_BY_DLPACK = Trait(), Trait()
 COMPUTES_SHUFFLE_MODE, REPEATS_DEBUG_TABLES = Trait(), Trait()
+MISSES_CCCL = Trait()
 VERIFIES_FIRST = Trait()  # in a step of its own
 
 

@@ -55,6 +55,7 @@ class NumbaCuda(BuiltIn):
         traits.VERIFIES_FIRST: "0.7-",
         traits.COMPUTES_SHUFFLE_MODE: "0-0.10",
         traits.REPEATS_DEBUG_TABLES: "0-0.23",
+        traits.MISSES_CCCL: "0-0.16",
         traits.ASKS_ROW_STACK: "0.21-",
         traits.RUNS_NUMBAST: "0-",
     }
