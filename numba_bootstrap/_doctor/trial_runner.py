@@ -90,8 +90,11 @@ def _answer(process: child.Child, end: float, seconds: float) -> dict[str, Any]:
 
 
 def _excused(ours: Mapping[str, Any]) -> tuple[str, ...]:
-    """The optional steps that the trial with the import has not passed. The plan says why."""
-    if not ours["error"]:
+    """The optional steps that the trial with the import has not passed. The plan says why.
+
+    It cannot explain a name that is missing, which comes of packages that do not go together.
+    """
+    if not ours["error"] or ours["error"].startswith(("AttributeError", "ImportError")):
         return ()
     return Step.OPTIONAL[
         Step.OPTIONAL.index(ours["step"]) if ours["step"] in Step.OPTIONAL else 0 :

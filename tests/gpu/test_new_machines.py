@@ -91,9 +91,14 @@ def second(x, out):
     i = cuda.grid(1)
     out[2, i] = x[i] if i else 257
 
-# numba-cuda-mlir does not take torch's bfloat16.
-x = np.array([-1.5, 2.25], ml_dtypes.bfloat16)
-x = cuda.to_device(x) if "mlir" in cuda.__name__ else torch.tensor(x.tolist()).bfloat16().cuda()
+@cuda.jit
+def fill(x):
+    x[0], x[1] = -1.5, 2.25
+
+# numba-cuda-mlir takes neither torch's bfloat16, nor one from the host.
+is_mlir = "mlir" in cuda.__name__
+x = cuda.device_array(2, ml_dtypes.bfloat16) if is_mlir else torch.zeros(2).bfloat16().cuda()
+fill[1, 1](x)
 out = cuda.device_array((3, 2))
 first[1, 2](x, out)
 second[1, 2](x, out)

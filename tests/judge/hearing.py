@@ -62,7 +62,7 @@ def with_other_gpu(machine, python, names, gpu):
     pins = {n: re.search(r"set (\w+_TOOLKIT)=(\S+),", e) for n, e in _failed(errors).items()}
     if pin := next(filter(None, pins.values()), None):
         pinned = Python(python.prefix, **python.variables, **{pin[1]: pin[2]})
-        errors.update(outcomes(machine, pinned, filter(pins.get, pins), gpu=gpu))
+        errors.update(outcomes(machine, pinned, [n for n in pins if pins[n]], gpu=gpu))
     unmarked = [name for name, error in _failed(errors).items() if other_gpu.MARK not in error]
     for name in _passed(outcomes(machine, python, unmarked)):
         # A test may count compiles. Only a crash is then the other GPU's.

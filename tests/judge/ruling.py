@@ -12,6 +12,7 @@ EXCUSES = {
         r"compute capability [\d.]+, which was asked for|\ANvvm.*\s*.*compute_[35]\d is an unsupported"
     ),
     "uses an instruction that the other GPU lacks": r"(?s)For GPU.* not supported on \.target",
+    "fails in its own code for the CPU, with this NumPy or Numba": "target is not in the traceback",
     "asserts on the text of PTX": r"(?s)\AAssertionError.*/tests/.*: self\.assert.*(?:ptx|asm|sass)",
 }
 

@@ -13,6 +13,8 @@ import unittest
 SECONDS_A_TEST, SECONDS_A_PROCESS = 150, 300
 IS_REAL = sys.argv[1] == "check"
 _TEST_CODE = re.compile(r"/tests/|/testing(\.py|/)|/unittest/|/filecheck/")
+_TARGET = re.compile("/numba/cuda/|/numba_bootstrap/")
+OUTSIDE = "The target is not in the traceback."
 
 
 class Result(unittest.TestResult):
@@ -39,13 +41,15 @@ def describe(error):
     is_tests = _TEST_CODE.search(frames[-1].filename)
     if isinstance(error, AssertionError) and is_tests and not IS_REAL:
         return ""  # a stand-in computes nothing
-    own = [f for f in frames if "/cuda/tests/" in f.filename][-1:]
+    own_code = [f for f in frames if "/cuda/tests/" in f.filename]
     frames += traceback.extract_tb(getattr(error.__cause__, "__traceback__", None))
     places = [
         f"{f.filename.rpartition('site-packages/')[2]}:{f.lineno}: {f.line}"
-        for f in own + frames[-2:]
+        for f in own_code[-1:] + frames[-2:]
     ]
     text = f"{type(error).__name__}: {error}"
+    is_targets = any(_TARGET.search(f.filename) and f not in own_code for f in frames)
+    places += [] if is_targets or isinstance(error, AssertionError) else [OUTSIDE]
     return "\n".join([text if len(text) < 1200 else f"{text[:700]} ... {text[-500:]}", *places])
 
 

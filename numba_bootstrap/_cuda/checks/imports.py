@@ -4,7 +4,7 @@ from typing import Iterator
 
 from ..._core.versions import dotted, numbers
 from ..._faults import Finding, Install
-from ..._faults.packages import CORE_SKEW
+from ..._faults.packages import CORE_SKEW, OLD_PATHFINDER
 from ..._install.installers import with_command
 from ..._runtime.backend import Context
 from ..plan.verdict import outgrown
@@ -14,6 +14,10 @@ def check(context: Context) -> Iterator[Finding]:
     """Read from the error that the target gave."""
     finding = outgrown(context.report.plan.facts.target, context.error)
     if finding:  # the same as the plan's, where the table knows it too
+        yield with_command(context.host, finding)
+    if (missing := OLD_PATHFINDER.search(context.error)) and context.version("cuda-pathfinder"):
+        newer = (f"cuda-pathfinder>{context.version('cuda-pathfinder')}",)
+        finding = OLD_PATHFINDER.seen(found=missing[0], install=Install(newer, newer))
         yield with_command(context.host, finding)
     skew = CORE_SKEW.search(context.error)
     if skew:

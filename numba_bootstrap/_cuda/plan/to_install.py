@@ -149,6 +149,9 @@ def pieces(facts: Facts, version: Version, kinds: list[str]) -> Install:
         conda.append(package)
         if kind == Kind.NVVM or not torch_has_its_own:
             pip.append(f"{wheel if major > 12 else old_wheel.format(major)}=={dotted(version)}.*")
+    if Kind.NVVM in kinds and facts.target.needs_nvrtc and major >= 12:
+        # Kernels that allocate need CUDA's C++ library. conda's cudart brings it.
+        pip.append(f"nvidia-cuda-cccl{'' if major > 12 else '-cu12'}<{major}.{version[1] + 1}")
     bound = f">={major},<{major}.{version[1] + 1}" if len(version) > 1 else f"={major}"
     if major < 12:
         return Install(tuple(pip), (f"cudatoolkit{bound}",))
