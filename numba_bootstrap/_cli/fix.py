@@ -1,28 +1,32 @@
-"""`fix`: run the smallest install that fixes this environment, and check again."""
+"""`fix`: find the smallest install that fixes this environment, run it, and check again."""
 
 from __future__ import annotations
 
 import argparse
-import contextlib
-import signal
-import subprocess
 import sys
-import time
-from itertools import chain
-from typing import Iterator
+import tempfile
+from typing import Sequence
 
-from .._core.host import Host
+from .._core import stops
+from .._core.host import Host, clean
 from .._core.packages import in_conda
 from .._doctor.examine import examine
-from .._faults import Install, Level
+from .._faults import Finding, Install, Level
 from .._faults.packages import MANAGED_PYTHON
-from .._faults.toolkit import WORKAROUND
-from .._install import distributions, installers, projects
+from .._fix import backup, outcome
+from .._fix.outcome import Outcome, is_wrong
+from .._fix.search import Search, Step, Try, with_check
+from .._install import distributions, installers
 from .._install.requirements import downgraded
-from .._report import ASSUMED
-from .._report.as_text import trial_lines
-from . import add_timeout, machine
-from .terminal import mark, say
+from .._report import ASSUMED, Report
+from .._report.as_text import IMPORT_LINE, trial_lines
+from .._runtime import session as sessions
+from . import add_timeout, check, machine
+from .terminal import mark, progress, say
+
+_CHECKS_SECONDS = 600
+_UNCHANGED = "Nothing was changed."
+_UNASKED = f"{_UNCHANGED} Pass --yes to go ahead without being asked."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,100 +34,162 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--dry-run", action="store_true", help="print the command, and stop")
     only.add_argument("--requirements", action="store_true", help="print only what pip would get")
+    about = "judge by this command of yours, which must end with status 0"
+    parser.add_argument("--check", metavar="COMMAND", help=about)
     machine.add_options(parser)
     add_timeout(parser, 30, "the driver, and for Numba")
 
 
 def run(options: argparse.Namespace) -> int:
-    """Install until nothing is left that an install can fix: one fault may hide another."""
+    if options.check is not None and (options.requirements or not clean(options.check)):
+        options.error("--check takes a command, and does not go with --requirements")
     machine.declare(options)
-    host = Host.current()
-    tried: list[list[str]] = []
-    while True:
-        report = examine(options.timeout)
-        findings = report.findings
-        wrong = [f for f in findings if f.level == Level.FAULT or f.is_a(WORKAROUND)]
-        installs = [finding.install for finding in findings if finding.install]
-        wanted = Install(*(tuple(dict.fromkeys(chain(*specs))) for specs in zip(*installs)))
-        for finding in (f for f in findings if f in wrong or f.install or f.code == ASSUMED):
-            text = (
-                f"{mark(finding.level)} {finding._replace(fix='') if finding.install else finding}"
-            )
-            say(machine.with_flags(options, text), sys.stderr if options.requirements else None)
-        if options.requirements:  # alone on stdout, for a lock file
-            sys.stdout.writelines(f"{requirement}\n" for requirement in wanted.pip)
-            return 0 if all(finding.install and finding.install.pip for finding in wrong) else 1
-        command = installers.command(host, wanted)
-        if not command or command in tried or len(tried) == 3:
-            sound = f"{mark(Level.OK)} {'Fixed.' if tried else 'Nothing to fix.'}"
-            say("No install can fix this; see the fix above." if wrong else sound)
-            if not wrong:
-                say("\n".join(trial_lines(report)))
-            return 1 if wrong else 0
-        steps = projects.steps(host, command)
-        say("".join(f"\n  {installers.typed(host, step)}" for step in steps) + "\n")
-        versions = {**distributions.versions(host), **in_conda(host.prefix)}
-        for name in downgraded(command, versions):
-            text = f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
-            say(f"{mark(Level.WARNING)} {text}")
-        if options.dry_run:
-            say("Nothing was changed.")
-            return 1 if wrong else 0
-        if installers.is_system_managed(host):
-            say(f"Not run: this Python belongs to the system. Instead, {MANAGED_PYTHON.fix}.")
-            return 1
-        if not options.yes and not _agrees():
-            say("Nothing was changed. Pass --yes to run it without being asked.")
-            return 1
-        tried.append(command)
-        failure = next(filter(None, map(_install, steps)), "")
-        if failure:
-            say(f"{mark(Level.FAULT)} The install failed: {failure}")
-            return 1
+    host = _as_the_user_has_it()
+    report = examine(options.timeout)
+    _show(options, report)
+    start = outcome.of_report(report)
+    if options.requirements:  # alone on stdout, for a lock file
+        sys.stdout.writelines(f"{requirement}\n" for requirement in start.wanted.pip)
+        return int(not all(f.install and f.install.pip for f in report.findings if is_wrong(f)))
+    if options.check:
+        start = with_check(start, _failure(options, host, host))
+        if start.error:
+            say(f"{mark(Level.FAULT)} Your command fails: {start.error}")
+    if start.wanted.is_empty and (start.is_hopeless or not start.error):
+        return _conclude(options, host, report, "Nothing to fix.")
+
+    if start.wanted.is_empty:
+        say("\nWe know no install for this. A search in a scratch environment may find one.")
+    else:
+        _offer(host, [start.wanted])
+    if options.dry_run:
+        if start.error and not start.wanted.is_empty:
+            say("If that does not work in a scratch environment, a search for another is possible.")
+        say(_UNCHANGED)
+        return int(bool(start.error) or any(map(is_wrong, report.findings)))
+    if installers.is_system_managed(host):
+        say(f"Not run: this Python belongs to the system. Instead, {MANAGED_PYTHON.fix}.")
+        return 1
+    question = "Search? It downloads packages." if start.wanted.is_empty else "Try it, and run it?"
+    if not (options.yes or _agrees(question)):
+        say(_UNASKED)
+        return 1
+    return _search_and_install(options, host, start)
 
 
-def _install(command: list[str]) -> str:
-    """Run the installer, and say how it failed. If we are stopped, it gets to roll back first."""
-    # `python -m pip` would take a pip.py from the current folder.
-    folder = sys.prefix if command[0] == sys.executable else None
-    with _held_stops() as stops:
-        try:
-            installer = subprocess.Popen(command, cwd=folder)
-        except OSError as error:
-            return str(error)
-        while installer.poll() is None and not stops:
-            time.sleep(0.05)
-        # After Ctrl-C, the terminal has sent the installer its own.
-        if stops and stops[0] != signal.SIGINT and sys.platform != "win32":
-            installer.send_signal(signal.SIGINT)  # SIGTERM would end it halfway
-        installer.wait()
-    return f"{command[0]} left with status {installer.returncode}" if installer.returncode else ""
+def _as_the_user_has_it() -> Host:
+    """Without the variables that the import has set, since they may not suit another install."""
+    host, session = Host.current(), sessions.current()
+    environ = {**host.environ, **(session.variables.as_they_were() if session else {})}
+    host.environ = {name: value for name, value in environ.items() if value is not None}
+    return host
 
 
-@contextlib.contextmanager
-def _held_stops() -> Iterator[list[int]]:
-    """Only list the signals that would stop us, and act on the last when the block has ended.
-
-    Catching their exceptions is not enough: one can come while `Popen` has not yet returned.
-    """
-    stops: list[int] = []
-    handlers = {}
-    for stop in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", None)):
-        if stop and callable(signal.getsignal(stop)):  # one that is ignored stays so
-            with contextlib.suppress(ValueError):  # in a thread
-                handlers[stop] = signal.signal(stop, lambda number, frame: stops.append(number))
+def _search_and_install(options: argparse.Namespace, host: Host, start: Outcome) -> int:
+    run_check = (lambda scratch: _failure(options, host, scratch)) if options.check else None
     try:
-        yield stops
-    finally:
-        for stop, handler in handlers.items():
-            signal.signal(stop, handler)
-        if stops:
-            signal.raise_signal(stops[-1])
+        cure = Search(host, start, options.timeout, run_check, _tell).run()
+    except OSError as error:
+        where = f"a scratch environment in {tempfile.gettempdir()}"
+        say(f"{mark(Level.FAULT)} Cannot make {where}: {error.strerror or error}. {_UNCHANGED}")
+        say("Make room there, or set TMPDIR to another folder.")
+        return 1
+    if cure is None:
+        say(f"{mark(Level.FAULT)} None of the installs above works. {_UNCHANGED}")
+        return 1
+    if cure.installs != [start.wanted]:
+        say("\nThis has worked in a scratch environment:")
+        if not _offer(host, cure.installs):
+            say(f"This environment's tool cannot make that change. {_UNCHANGED}")
+            return 1
+        if not (options.yes or _agrees("Run it?")):
+            say(_UNASKED)
+            return 1
+    if failure := _install(host, cure):
+        say(f"{mark(Level.FAULT)} The install failed: {failure}. The packages are as they were.")
+        return 1
+    report = examine(options.timeout)
+    _show(options, report)
+    return _conclude(options, host, report, "Fixed.")
 
 
-def _agrees() -> bool:
+def _is_left(finding: Finding) -> bool:
+    """Whether it stops kernels, or Numbast, which is installed only to be used."""
+    return is_wrong(finding) or (finding.code == "numbast" and finding.level != Level.OK)
+
+
+def _show(options: argparse.Namespace, report: Report) -> None:
+    for finding in (f for f in report.findings if _is_left(f) or f.install or f.code == ASSUMED):
+        text = f"{mark(finding.level)} {finding._replace(fix='') if finding.install else finding}"
+        say(machine.with_flags(options, text), sys.stderr if options.requirements else None)
+
+
+def _conclude(options: argparse.Namespace, host: Host, report: Report, success: str) -> int:
+    if options.check:
+        if not _failure(options, host, host, with_import=False):
+            say(f"{mark(Level.OK)} {success} Your command passes.")
+            return 0
+        if failure := _failure(options, host, host):
+            say(f"{mark(Level.FAULT)} Your command fails: {with_check(Outcome(), failure).error}")
+            return 1
+        say(f"{mark(Level.OK)} {success} Your command passes with the import, and needs it.")
+        say(f"  Put this line above your other imports:  {IMPORT_LINE}")
+        return 0
+    if any(map(_is_left, report.findings)):
+        say("No install of ours can fix this; see the fix above.")
+        return 1
+    say("\n".join([f"{mark(Level.OK)} {success}", *trial_lines(report)]))
+    return 0
+
+
+def _failure(options: argparse.Namespace, user: Host, host: Host, with_import: bool = True) -> str:
+    progress("running your command")
+    return check.run(options.check, user, host, max(options.timeout, _CHECKS_SECONDS), with_import)
+
+
+def _offer(host: Host, installs: Sequence[Install]) -> bool:
+    """Print the commands, if there are any for each of these."""
+    commands = [installers.commands(host, install) for install in installs]
+    say("".join(f"\n  {installers.typed(host, c)}" for each in commands for c in each) + "\n")
+    versions = {**distributions.versions(host), **in_conda(host.prefix)}
+    for name in dict.fromkeys(
+        downgraded([w for each in commands for c in each for w in c], versions)
+    ):
+        text = f"This downgrades {name} from {versions[name]}, and perhaps what it needs."
+        say(f"{mark(Level.WARNING)} {text}")
+    return all(commands)
+
+
+def _tell(steps: Sequence[Step], failure: str | None) -> None:
+    """A line for each try. While it runs, a terminal shows it too."""
+    installs = (step.install for step in steps)
+    text = ", then ".join("no " * i.removes + " ".join(i.pip or i.conda) for i in installs)
+    if failure is None:
+        progress(f"trying {text}")
+    else:
+        progress("")
+        sign = mark(Level.NOTE if failure else Level.OK)
+        say(f"{sign} Tried {text}: {failure[:160] or 'it works'}")
+
+
+def _install(host: Host, cure: Try) -> str:
+    """Change the user's environment, and say how that has failed."""
+    files = [*cure.new_files, *(file for record in cure.replaced for file in record.files)]
     try:
-        return input("Run it? [y/N] ").strip().lower() in ("y", "yes")
+        with backup.restored_on_error(host.prefix, files):
+            for command in [c for i in cure.installs for c in installers.commands(host, i)]:
+                # `python -m pip` would take a pip.py from the current folder.
+                folder = host.prefix if command[0] == host.executable else None
+                if failure := stops.run_to_its_end(command, folder):
+                    raise backup.Failed(failure)
+    except (backup.Failed, OSError) as error:
+        return str(error)
+    return ""
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
     except EOFError:
         say()
         return False

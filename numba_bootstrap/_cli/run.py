@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from typing import Mapping
 
 from .._core.host import Host
 from .._core.loader import variable_at_start
@@ -41,9 +42,7 @@ def run(options: argparse.Namespace) -> int:
             say(f"BootstrapError: {reason}", sys.stderr)
             return 1
     session.stop()  # the program decides for itself
-    startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
-    path = os.pathsep.join(filter(None, (startup, os.environ.get("PYTHONPATH"))))
-    environ = {**os.environ, "PYTHONPATH": path}
+    environ = with_import_for_all(os.environ)
     if environ.get("LC_CTYPE") in _COERCED:
         given = variable_at_start(Host.current(), "LC_CTYPE")
         del environ["LC_CTYPE"]
@@ -53,6 +52,13 @@ def run(options: argparse.Namespace) -> int:
     except OSError as error:
         print(f"numba-bootstrap: cannot run {executable!r}: {error.strerror}", file=sys.stderr)
         return 126  # as a shell does
+
+
+def with_import_for_all(environ: Mapping[str, str]) -> dict[str, str]:
+    """Variables with which every Python makes the import as it starts."""
+    startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
+    path = os.pathsep.join(filter(None, (startup, environ.get("PYTHONPATH"))))
+    return {**environ, "PYTHONPATH": path}
 
 
 def _become(executable: str, arguments: list[str], environ: dict[str, str]) -> int:

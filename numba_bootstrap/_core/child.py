@@ -57,15 +57,16 @@ def can_start(host: Host) -> bool:
     return name.startswith(("python", "pypy")) and not getattr(sys, "frozen", False)
 
 
-def command(module: str, *args: str) -> list[str]:
+def command(module: str, *args: str, host: Host | None = None) -> list[str]:
     """This interpreter, with its flags and path, running `main(*args)` of one of our modules.
 
-    Unlike with `-m`, nothing is imported from the current directory.
+    Unlike with `-m`, nothing is imported from the current directory. `host` names another Python.
     """
+    host = host or Host.current()
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
     package = os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py")
-    start = _START.format(path=list(Host.current().path), package=package, module=module)
-    return [sys.executable, *flags, "-c", start, *args]
+    start = _START.format(path=list(host.path), package=package, module=module)
+    return [host.executable, *flags, "-c", start, *args]
 
 
 def follow_parent() -> None:

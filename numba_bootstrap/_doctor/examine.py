@@ -22,14 +22,17 @@ from . import status, trial_runner
 SECONDS = 30
 
 
-def examine(seconds: float = SECONDS) -> Report:
-    """The whole diagnosis. This process loads neither the driver nor Numba."""
+def examine(seconds: float = SECONDS, stock: bool = True) -> Report:
+    """The whole diagnosis. This process loads neither the driver nor Numba.
+
+    Without `stock`, the targets are tried only with the import.
+    """
     host, session = Host.current(), sessions.current()
     if not child.can_start(host):
         seen = status.describe(session, host)
         return status.complete(session, host, seen, [*seen.noted, NO_PROBE.seen()])
     backend = _backends.for_host(host)
-    with trial_runner.Trials(host, session, backend.targets(host)) as running:
+    with trial_runner.Trials(host, session, backend.targets(host), stock) as running:
         probed = _probe_driver(seconds) if backend.probe_driver(host) else DriverProbe()
         running.go(launch=probed.answers.get("can_launch", False))
         seen = status.describe(session, host, probed)

@@ -21,7 +21,7 @@ LAUNCH = "launch"  # the parent's word, once the driver has answered
 def _trial(host: Host, module: str) -> None:
     """An event for each step, one with the repairs, and a last one with the error."""
     found: list[Finding] = []
-    error, files = "", []
+    error, log, files = "", "", []
     try:
         backend, target = _backends.for_host(host), _backends.find_target(host, module)
         for step in backend.trial(host, target, lambda: sys.stdin.read() == LAUNCH):
@@ -32,6 +32,7 @@ def _trial(host: Host, module: str) -> None:
     except Exception as failure:
         text = "".join(traceback.format_exception_only(type(failure), failure))
         error, files = text[text.rfind("\n" + type(failure).__name__) + 1 :], _files_of(failure)
+        log = traceback.format_exc()
     session = sessions.current()
     if session:  # of the stock trial, only the outcome counts
         found += session.findings.values()
@@ -42,7 +43,7 @@ def _trial(host: Host, module: str) -> None:
             states=repair_states.states(session, host),
         )
     findings = [finding._replace(install=None)._asdict() for finding in found]
-    emit(error=error.strip(), files=files, findings=findings)
+    emit(error=error.strip(), log=log, files=files, findings=findings)
 
 
 def _files_of(error: BaseException) -> list[str]:

@@ -25,14 +25,16 @@ _NEEDED = ("numba", "llvmlite", "numpy", "cuda-bindings", "cuda-core", "cuda-pat
 class Trials(contextlib.ExitStack):
     """Runs the trials in child processes, which import their target while the driver is probed."""
 
-    def __init__(self, host: Host, session: Session | None, targets: Iterable[Target]) -> None:
+    def __init__(
+        self, host: Host, session: Session | None, targets: Iterable[Target], stock: bool
+    ) -> None:
         super().__init__()
         self._host, self._session = host, session
         self._targets = {target.module: target for target in targets}
         self._children = {
             (module, with_import): self._start(module, with_import)
             for module in self._targets
-            for with_import in (True, False)
+            for with_import in ((True, False) if stock else (True,))
         }
         self.answers: list[dict[str, Any]] = []  # the last events of those with the import
 
@@ -71,9 +73,8 @@ class Trials(contextlib.ExitStack):
         name = next(filter(None, owners), target.distribution)
         package = f"{name} {installed[name].version}" if name in installed else name
         step, error, risk = answer["step"], answer["error"], answer.get("risk", "")
-        return Trial(
-            module, with_import, step, error, package if installed else "", risk, target.name
-        )
+        package, log = package if installed else "", answer.get("log", error)
+        return Trial(module, with_import, step, error, package, risk, target.name, log)
 
 
 def _answer(process: child.Child, end: float, seconds: float) -> dict[str, Any]:

@@ -52,6 +52,7 @@ class Case(NamedTuple):
     told: str  # what the log adds to the declaration
     certainty: str
     foreign: str = ""  # the package in which it arose, if the import does not reach that
+    packages: tuple[str, ...] = ()  # those to change, the likeliest first
 
     @property
     def is_setup(self) -> bool:

@@ -53,10 +53,15 @@ class Results:
 
 
 class Install(NamedTuple):
-    """Packages that would fix a fault, as each kind of installer names them."""
+    """Packages that would fix a fault, as each kind of installer names them; or that must go."""
 
     pip: tuple[str, ...] = ()
     conda: tuple[str, ...] = ()
+    removes: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.pip or self.conda)
 
 
 class Finding(NamedTuple):

@@ -17,7 +17,8 @@ CORE_SKEW = Fault("version-skew/core-skew", fixed_by=FixedBy.FIX,
 OLD_PATHFINDER = Fault("version-skew/old-pathfinder", fixed_by=FixedBy.FIX,
     cause="The target needs a newer cuda-pathfinder than it declares.",
     fix="upgrade cuda-pathfinder",
-    errors=("module 'cuda.pathfinder' has no attribute", "import name '...' from 'cuda.pathfinder'"))
+    errors=("module 'cuda.pathfinder' has no attribute",
+            "cannot import name '...' from 'cuda.pathfinder'"))
 OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX,
     cause="numba-cuda and Numba are far apart in age, and one has moved what the other uses.",
     fix="install a Numba of the same age",

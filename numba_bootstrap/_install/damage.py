@@ -22,6 +22,13 @@ def _records(package: Package) -> list[list[str]]:
     return [row for row in rows if len(row) == 3 and row[1] and not row[0].startswith("..")]
 
 
+def files_of(package: Package) -> list[str]:
+    """The path of each file that its installer has recorded."""
+    rows = csv.reader(files.read_text(package.metadata, "RECORD").splitlines())
+    site = os.path.dirname(package.metadata)
+    return [os.path.normpath(os.path.join(site, row[0])) for row in rows if row]
+
+
 def owner(installed: Mapping[str, Package], path: str) -> str:
     """The name of the distribution that has this file; empty for ours, and for Python's own."""
     for name, package in installed.items():

@@ -17,39 +17,64 @@ with standard_modules():
     import shlex
 
 _CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows
+_HELD = ("pytorch", "libtorch")
+_BY_SEARCH = "run `numba-bootstrap fix`, which searches for packages that work on this Python"
 
 
-def command(host: Host, install: Install) -> list[str]:
-    """The arguments that install these packages: with the project's tool, conda, uv or pip.
+def by_conda(host: Host, install: Install) -> bool:
+    """Whether conda's packages are the ones to take."""
+    in_conda = packages.in_conda(host.prefix)
+    prefers_conda = "numba" in in_conda or not install.pip or _bars_pip(host)
+    return bool(install.conda and in_conda) and prefers_conda
 
-    torch stays as it is. Where all are installed already, their files are lost, so it reinstalls.
-    """
+
+def _is_again(host: Host, install: Install) -> bool:
+    """Where all are installed already, their files are lost, and they must be reinstalled."""
     from . import distributions
     from .requirements import all_met  # `packaging` is slow to load
 
-    in_conda = packages.in_conda(host.prefix)
-    versions = distributions.versions(host)
-    prefers_conda = "numba" in in_conda or not install.pip or _bars_pip(host)
-    by_conda = bool(install.conda and in_conda) and prefers_conda
-    again = all_met(install.conda, in_conda) if by_conda else all_met(install.pip, versions)
-    added = projects.command(host, install, by_conda, again and any(install))
-    if added:
-        return added
-    if by_conda:
+    if install.is_empty or install.removes:
+        return False
+    if by_conda(host, install):
+        return all_met(install.conda, packages.in_conda(host.prefix))
+    return all_met(install.pip, distributions.versions(host))
+
+
+def commands(host: Host, install: Install) -> list[list[str]]:
+    """What makes this change, with the project's tool, conda, uv or pip. Empty if none can."""
+    project = projects.find(host)
+    managed = project and project.commands(
+        install, by_conda(host, install), _is_again(host, install)
+    )
+    if managed or (project and project.is_sole_installer):
+        return managed or []
+    plain = plain_command(host, install, host.prefix, host.executable)
+    return [plain] if plain else []
+
+
+def plain_command(host: Host, install: Install, prefix: str, python: str) -> list[str]:
+    """The command of conda, uv or pip, for this environment or a copy of it. torch stays."""
+    again, project = _is_again(host, install), projects.find(host)
+    if by_conda(host, install):
+        conda = (project and project.helper("micromamba")) or [_conda(host)]
+        if install.removes:
+            return [*conda, "remove", "-y", "-p", prefix, "--force", *install.conda]
         records = listdir(os.path.join(host.prefix, "conda-meta"))
         builds = [name[: -len(".json")].rsplit("-", 2) for name in records]
-        held = ["=".join(build) for build in builds if build[0] in ("pytorch", "libtorch")]
-        start = [_conda(host), "install", "-y", "-p", host.prefix, "-c", "conda-forge"]
+        held = ["=".join(build) for build in builds if build[0] in _HELD]
+        start = [*conda, "install", "-y", "-p", prefix, "-c", "conda-forge"]
         if again:
             return [*start, "--force-reinstall", *install.conda]
         return [*start, *install.conda, *held]
     if not install.pip:
         return []
     made_by_uv = "\nuv = " in read_text(host.prefix, "pyvenv.cfg")
-    if made_by_uv and (host.which("uv") or not host.package("pip")):
-        start = ["uv", "pip", "install", "--python", host.executable]
+    uv = (project and project.helper("uv")) or []
+    if uv or (made_by_uv and (host.which("uv") or not host.package("pip"))):
+        verb = "uninstall" if install.removes else "install"
+        start = [*(uv or ["uv"]), "pip", verb, "--python", python]
     else:
-        start = [host.executable, "-m", "pip", "install"]
+        start = [python, "-m", "pip", *(["uninstall", "-y"] if install.removes else ["install"])]
     return [*start, *(["--force-reinstall", "--no-deps"] if again else []), *install.pip]
 
 
@@ -89,10 +114,15 @@ def typed(host: Host, arguments: list[str]) -> str:
 
 def with_command(host: Host, finding: Finding) -> Finding:
     """The finding, with its install as a command. Its own fix becomes the second way out."""
-    arguments = command(host, finding.install) if finding.install else []
-    if not arguments:
+    if finding.install is None:
+        return finding
+    from .history import lacks_wheels
+
+    if any(map(lacks_wheels, finding.install.pip)):
+        return finding._replace(install=None, fix=_BY_SEARCH)
+    fix = "\n          ".join(typed(host, step) for step in commands(host, finding.install))
+    if not fix:
         return finding._replace(install=None)
-    fix = "\n          ".join(typed(host, step) for step in projects.steps(host, arguments))
     if in_notebook() and host.windows:  # cmd has no comment
         finding = finding._replace(text=f"{finding.text} After the install, restart the kernel.")
     elif in_notebook():

@@ -3,50 +3,96 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
-from .._core.files import ancestors, same_file
+from .._core.files import ancestors, read_text, same_file
 from .._core.host import Host
 from .._faults import Install
 
+_UV, _POETRY, _PIXI, _PIXI_GLOBAL = "uv", "poetry", "pixi", "pixi global"
 
-def command(host: Host, install: Install, from_conda: bool, again: bool) -> list[str]:
-    """The `add` of uv, Poetry or pixi, where one of them manages this environment; else empty.
 
-    `again` means that the lock file has the packages, and only their files are lost.
-    """
+class Project(NamedTuple):
+    """`program` is its tool as this machine can start it, and `root` where its manifest is."""
+
+    kind: str
+    program: str
+    root: str = ""
+    environment: str = ""
+    platform: str = ""
+
+    @property
+    def is_sole_installer(self) -> bool:
+        """Whether its tool forbids every other."""
+        return self.kind in (_PIXI, _PIXI_GLOBAL)
+
+    def helper(self, name: str) -> list[str]:
+        """What starts uv or micromamba, if this tool can. They try an install in a scratch copy."""
+        if self.is_sole_installer:
+            return [self.program, "exec", "--channel", "conda-forge", name]
+        return [self.program] if name == self.kind else []
+
+    def commands(self, install: Install, from_conda: bool, again: bool) -> list[list[str]]:
+        """Its tool's commands for this change; none where it has no way to make it.
+
+        `again` means that the lock file has the packages, and only their files are lost.
+        """
+        verb = "remove" if install.removes else "add"
+        named = ["--environment", self.environment]
+        if self.kind == _PIXI_GLOBAL:  # which takes nothing from PyPI
+            start = [self.program, "global"]
+            if again:  # as pixi advises, since this command builds the environment afresh
+                return [[*start, "install", "--force-reinstall", *named, *install.conda]]
+            return [[*start, verb, *named, *install.conda]] if install.conda else []
+        if self.kind == _PIXI:
+            where = ["--manifest-path", self.root]
+            if again:
+                return [[self.program, "reinstall", *where, *named]]
+            specs = install.conda if from_conda else install.pip and ("--pypi", *install.pip)
+            # NVIDIA has nothing for macOS. `add` installs only a project's sole environment.
+            change = [self.program, verb, *where, "--platform", self.platform, *specs]
+            return [change, [self.program, "install", *where, *named]] if specs else []
+        if again or not install.pip:
+            return []
+        # The lock file serves every platform, and NVIDIA has no wheels for macOS.
+        marker = "" if install.removes else "; sys_platform != 'darwin'"
+        marked = [s + marker if s.startswith(("nvidia-", "cuda-")) else s for s in install.pip]
+        if self.kind == _UV:
+            return [[self.program, verb, "--project", self.root, *marked]]
+        return [[self.program, "--directory", self.root, verb, *marked]]
+
+
+def find(host: Host) -> Project | None:
+    """The project of uv, Poetry or pixi, where one of them manages this environment."""
     above = ancestors(host.prefix, 3)
-    if [os.path.basename(folder) for folder in above[1:3]] == ["envs", ".pixi"]:
-        pixi = [_tool(host, "pixi", "PIXI_EXE"), "reinstall" if again else "add"]
-        pixi += ["--manifest-path", above[3]]
-        if again:
-            return [*pixi, "--environment", os.path.basename(host.prefix)]
-        pixi += ["--platform", _conda_platform(host)]  # NVIDIA has nothing for macOS
-        if from_conda and install.conda:
-            return [*pixi, *install.conda]
-        return [*pixi, "--pypi", *install.pip] if install.pip else []
-    if again or not install.pip:
-        return []
-    # The lock file serves every platform, and NVIDIA has no wheels for macOS.
-    specs = [
-        f"{spec}; sys_platform != 'darwin'" if spec.startswith(("nvidia-", "cuda-")) else spec
-        for spec in install.pip
-    ]
+    if pixis := _pixis(host, above):
+        return pixis
     for root in dict.fromkeys([*above[1:2], *(ancestors(host.cwd, 64) if host.cwd else ())]):
         if os.path.isfile(os.path.join(root, "uv.lock")):
             folder = os.path.join(root, host.get("UV_PROJECT_ENVIRONMENT") or ".venv")
             if same_file(folder, host.prefix):
-                return [_tool(host, "uv", "UV"), "add", "--project", root, *specs]
+                return Project(_UV, _tool(host, "uv", "UV"), root)
         if os.path.isfile(os.path.join(root, "poetry.lock")) and _is_poetrys(host, root):
-            return ["poetry", "--directory", root, "add", *specs]
-    return []
+            return Project(_POETRY, "poetry", root)
+    return None
 
 
-def steps(host: Host, arguments: list[str]) -> list[list[str]]:
-    """A command, and any that must follow: pixi's `add` installs only a sole environment."""
-    if arguments[1:3] != ["add", "--manifest-path"]:
-        return [arguments]
-    name = os.path.basename(host.prefix)
-    return [arguments, [arguments[0], "install", *arguments[2:4], "--environment", name]]
+def _pixis(host: Host, above: list[str]) -> Project | None:
+    """pixi notes the manifest in a project's environment, which may be detached from it."""
+    import json
+
+    program, name = _tool(host, "pixi", "PIXI_EXE"), os.path.basename(host.prefix)
+    if len(above) < 4 or os.path.basename(above[1]) != "envs":
+        return None
+    if os.path.isfile(os.path.join(above[2], "manifests", "pixi-global.toml")):
+        return Project(_PIXI_GLOBAL, program, environment=name)
+    try:
+        root = json.loads(read_text(host.prefix, "conda-meta", "pixi"))["manifest_path"]
+    except (ValueError, KeyError):
+        root = ""
+    if os.path.basename(above[2]) == ".pixi":  # the project may have been moved since
+        root = above[3]
+    return Project(_PIXI, program, root, name, _conda_platform(host)) if root else None
 
 
 def _conda_platform(host: Host) -> str:

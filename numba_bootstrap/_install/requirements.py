@@ -14,13 +14,23 @@ with standard_modules():
     from packaging.version import InvalidVersion, Version
 
 
-def _installed(spec: str, versions: Mapping[str, str]) -> tuple[Requirement, Version] | None:
-    """None for a word that is no requirement, or for a package that has no version to go by."""
+def parsed(spec: str) -> Requirement | None:
+    """A requirement with its name normalised; None for a word that is none."""
     as_pips = re.sub(r"^([\w.-]+)=([0-9.]*[0-9])(?:\.\*)?$", r"\1==\2.*", spec)  # conda's "a=1"
     try:
         requirement = Requirement(as_pips)
-        return requirement, Version(versions.get(canonicalize_name(requirement.name), ""))
-    except (InvalidRequirement, InvalidVersion):
+    except InvalidRequirement:
+        return None
+    requirement.name = canonicalize_name(requirement.name)
+    return requirement
+
+
+def _installed(spec: str, versions: Mapping[str, str]) -> tuple[Requirement, Version] | None:
+    """None for a word that is no requirement, or for a package that has no version to go by."""
+    requirement = parsed(spec)
+    try:
+        return (requirement, Version(versions.get(requirement.name, ""))) if requirement else None
+    except InvalidVersion:
         return None
 
 
@@ -40,7 +50,7 @@ def downgraded(specs: Sequence[str], versions: Mapping[str, str]) -> Iterator[st
     """The names of the installed packages that are too new for these."""
     for requirement, version in filter(None, (_installed(spec, versions) for spec in specs)):
         if any(_is_above(version, bound) for bound in requirement.specifier):
-            yield canonicalize_name(requirement.name)
+            yield requirement.name
 
 
 def numpy_bound(error: str) -> str:

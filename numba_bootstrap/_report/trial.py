@@ -19,6 +19,7 @@ class Step:
     # Only some kernels need these, so each counts only where the trial with the import passes it.
     OPTIONAL = (CPP, BARRIERS)
     COMPILE = "compile"
+    IN_ORDER = (IMPORT, COMPILE, CONTEXT, BUILD, LAUNCH, *OPTIONAL)
 
 
 class Verdict:
@@ -40,6 +41,7 @@ class Trial(NamedTuple):
     package: str = ""
     risk: str = ""  # with the import: a fault that it has repaired, and that stock meets at random
     name: str = ""  # the target's, as --target takes it
+    log: str = ""  # the error's whole traceback
 
     @property
     def launched(self) -> bool:
@@ -55,4 +57,5 @@ class Trial(NamedTuple):
         return f"fails to {self.step}, in {self.package}: {shown}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self._asdict(), "passed": not self.error, "launched": self.launched}
+        fields = {name: value for name, value in self._asdict().items() if name != "log"}
+        return {**fields, "passed": not self.error, "launched": self.launched}

@@ -35,9 +35,14 @@ def _assembles(facts: Facts, version: Version) -> bool:
 
 
 def brings_linker(facts: Facts, version: Version) -> bool:
-    """For an unknown driver: whether nvJitLink lets this release serve its whole series."""
+    """Unless the drivers are declared: whether nvJitLink lets this release serve its series."""
     able = facts.target.uses_nvjitlink or not facts.target.needs_nvrtc
-    return able and version >= (12,) and not (facts.driver.cuda or facts.torch)
+    return able and version >= (12,) and not _is_bounded(facts)
+
+
+def _is_bounded(facts: Facts) -> bool:
+    """Whether all that the install must serve is known. Other nodes may share the environment."""
+    return bool(facts.torch or (facts.driver.cuda and facts.driver.declared))
 
 
 def release(facts: Facts, nvjitlink: Version) -> Version:
@@ -54,7 +59,7 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
         and not (target.needs_nvrtc and version[0] < 12)
     ]
     installed = [p.version for p in facts.found if p.origin in Origin.ENVIRONMENT]
-    bounded = bool(facts.driver.cuda or torch)
+    bounded = _is_bounded(facts)
     criteria: ranking.Criteria[Version] = {
         "it serves more of the GPUs": facts.served,
         "it is of the driver's series": lambda v: (
@@ -63,14 +68,18 @@ def release(facts: Facts, nvjitlink: Version) -> Version:
         "the driver reads its PTX": lambda v: not facts.refusal(v),
         "it knows the GPU": facts.knows_gpus,
         "it suits torch": lambda v: v[:1] == torch[:1] and v <= torch,
-        "it suits cuda-python": lambda v: target.uses_bindings and v[:1] == target.bindings[:1],
+        "it suits cuda-python": lambda v: (
+            (bounded or not facts.driver.cuda)
+            and target.uses_bindings
+            and v[:1] == target.bindings[:1]
+        ),
         "it is installed in part": lambda v: v in installed,
         "its series is installed": lambda v: v[:1] in [other[:1] for other in installed],
         "every driver of its series accepts it": lambda v: (
             bounded or v[1] == 0 or brings_linker(facts, v)
         ),
         "it is the newest known to fit, or of the oldest series": lambda v: (
-            v if bounded else (-v[0], v[1])
+            v if bounded else (v >= (12,), -v[0], v[1])
         ),
     }
     return ranking.best(fitting, criteria) or ()
