@@ -8,10 +8,11 @@ from ._runtime.import_lock import Released as _Released
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:
     from ._cuda.commands.compile_for import Compiled
+    from ._explain.answer import Explanation
     from ._report import Report
     from ._runtime.session import Session
 
-__all__ = ["BootstrapError", "Report", "compile_for", "install", "status", "uninstall"]
+__all__ = ["BootstrapError", "Report", "compile_for", "explain", "install", "status", "uninstall"]
 __version__ = _core.VERSION
 
 
@@ -71,6 +72,16 @@ def compile_for(kernel: object, args: object, gpu: str) -> "Compiled":
     from ._cuda.commands.compile_for import compile_for
 
     return compile_for(kernel, args, gpu)
+
+
+def explain(error: "BaseException | str | None" = None) -> "Explanation":
+    """Give the cause and the fix of an exception, or of the errors in a text; by default, the last.
+
+    Print the result, or leave it as a notebook cell's value. `to_dict()` is for programs.
+    """
+    from ._explain.answer import of_error
+
+    return of_error(error)
 
 
 def __getattr__(name: str) -> object:

@@ -8,7 +8,7 @@ from io import BufferedReader
 from typing import Callable, Iterator, cast
 
 from .._core.host import clean
-from .terminal import shown
+from .._core.text import shown
 
 
 def seconds(text: str) -> float:

@@ -8,12 +8,13 @@ import json
 import os
 
 from .._core.files import identity
+from .._core.text import shown
 from .._faults import Level
 from .._fleet.differences import find_differences, shared_problems
 from .._fleet.nodes import Fleet
 from .._report import SCHEMA
 from . import as_meant, saved_text
-from .terminal import say, shown
+from .terminal import say
 
 _MOST_NAMES = 8
 _MOST_GIB = 2

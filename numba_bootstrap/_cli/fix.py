@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 import tempfile
 from typing import Sequence
@@ -164,6 +165,7 @@ def _tell(steps: Sequence[Step], failure: str | None) -> None:
     """A line for each try. While it runs, a terminal shows it too."""
     installs = (step.install for step in steps)
     text = ", then ".join("no " * i.removes + " ".join(i.pip or i.conda) for i in installs)
+    text = re.sub(r"(nvidia-\S+)(?: nvidia-[^\s,]+)+", r"\1 with its companions", text)
     if failure is None:
         progress(f"trying {text}")
     else:

@@ -24,11 +24,6 @@ def mark(level: str) -> str:
     return f"\033[{_COLOURS[level]}m{MARKS[level]}\033[0m" if coloured else MARKS[level]
 
 
-def shown(text: str) -> str:
-    """Text from a file, in which no control code is left to act on the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-
-
 def say(text: str = "", file: TextIO | None = None) -> None:
     """Print a line at once, with no control code but our marks' colours."""
     parts = _MARKED.split(text)  # every other one is the colour of a mark

@@ -49,7 +49,7 @@ def blocks(file: io.BufferedReader, most_gib: int) -> Iterator[str]:
                 size += length
                 if size > most_gib << 30:
                     raise too_large
-                yield _plain(text)
+                yield plain(text)
     except (Unreadable, OSError):
         raise
     except Exception as error:  # each format has errors of its own
@@ -111,7 +111,7 @@ def _decoded(file: io.BufferedIOBase) -> Iterator[tuple[str, int]]:
     yield f"{last}\n" if last else "", 0
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Each step is taken only if a quick search for one character calls for it."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

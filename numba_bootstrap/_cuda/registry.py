@@ -31,7 +31,7 @@ REPAIRS = {
     "missing_members": (GPU, traits.USES_NUMBAS_PASSES),
     "min_max": (GPU, traits.LACKS_STAR_ARGS),
     "foreign_iterators": (GPU, traits.FILTERS_REGISTRY),
-    "annotations": (GPU, traits.READS_BYTECODE),
+    "annotations": (GPU, None),
     "no_capture": (GPU, traits.WRITES_NOCAPTURE),
     "mixed_bfloat16": (GPU, traits.HAS_BFLOAT16),
     "long_tuples": (GPU, None),

@@ -51,7 +51,8 @@ def examine(seconds: float = SECONDS, stock: bool = True) -> Report:
     damaged = [] if _has_fault(found) else list(trial_runner.damaged(host, failed))
     # With a damaged file, an error says nothing about versions.
     errors = "" if damaged else "\n".join(trial.error for trial in failed)
-    context = Context(host, distributions.installed(host), seen, errors)
+    imports = [name for answer in running.answers for name in answer.get("imports", ())]
+    context = Context(host, distributions.installed(host), seen, errors, imports)
     checked = [finding for file in checks for finding in status.run(file.check, context)]
     found = [_system(host), *damaged, *found, *checked]
     if not _has_fault(found):

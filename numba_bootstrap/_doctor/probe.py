@@ -13,7 +13,7 @@ from .._core.host import Host
 from .._core.standard import standard_modules
 from .._faults import Finding
 from .._runtime import session as sessions
-from . import repair_states
+from . import imports, repair_states
 
 LAUNCH = "launch"  # the parent's word, once the driver has answered
 
@@ -22,6 +22,7 @@ def _trial(host: Host, module: str) -> None:
     """An event for each step, one with the repairs, and a last one with the error."""
     found: list[Finding] = []
     error, log, files = "", "", []
+    watch = imports.Watch()
     try:
         backend, target = _backends.for_host(host), _backends.find_target(host, module)
         for step in backend.trial(host, target, lambda: sys.stdin.read() == LAUNCH):
@@ -42,6 +43,7 @@ def _trial(host: Host, module: str) -> None:
             risk=repair_states.risk(session, host),
             states=repair_states.states(session, host),
         )
+    emit(imports=watch.needed_by(module.partition(".")[0]))
     findings = [finding._replace(install=None)._asdict() for finding in found]
     emit(error=error.strip(), log=log, files=files, findings=findings)
 

@@ -9,9 +9,10 @@ from typing import Any, Iterable, Iterator, Mapping
 from .. import _backends
 from .._core import child, packages
 from .._core.host import Host
-from .._faults import Finding, Install
+from .._explain.cases import find_cases
+from .._faults import BY_DOCTOR, BY_SEARCH, Finding, FixedBy, Install, Level
 from .._faults.driver import CONTEXT_REFUSED
-from .._faults.packages import DAMAGED_PACKAGE, TIMED_OUT, TRIAL_FAILED
+from .._faults.packages import DAMAGED_PACKAGE, IMPORT_FAILS, SETTING_UP, TIMED_OUT, TRIAL_FAILED
 from .._install import damage, distributions
 from .._install.installers import with_command
 from .._report.trial import Step, Trial
@@ -123,6 +124,14 @@ def unexplained(trial: Trial) -> Finding:
     full = trial.step == Step.CONTEXT and "OUT_OF_MEMORY" in trial.error
     if CONTEXT_REFUSED.search(trial.error) or full:
         return CONTEXT_REFUSED.seen(found=trial.failure)
-    name = trial.package.partition(" ")[0]
+    for case in find_cases([trial.log]):  # what `explain` knows
+        is_known = case.fault not in (SETTING_UP, IMPORT_FAILS) and not case.is_repaired
+        if case.is_setup and is_known and (case.told or case.fault.fix != BY_DOCTOR):
+            text = " ".join(filter(None, [case.fault.cause, case.told]))
+            advice = {"fix": BY_SEARCH} if case.fault.fixed_by == FixedBy.IMPORT else {}
+            further = "" if advice else BY_SEARCH
+            return case.fault.seen(
+                text, trial.error, level=Level.FAULT, alternative=further, **advice
+            )
     text = f"A small kernel fails to {trial.step}, in {trial.package}, for no cause that we know."
-    return TRIAL_FAILED.seen(text, trial.error, alternative=f"try another release of {name}")
+    return TRIAL_FAILED.seen(text, trial.error, fix=BY_SEARCH, alternative=TRIAL_FAILED.fix)

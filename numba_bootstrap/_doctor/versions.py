@@ -90,8 +90,11 @@ def check(context: Context) -> Iterator[Finding]:
     for distribution in filter(context.version, suspects):
         for _, finding in _skews(context, distribution):
             yield finding if context.error else _as_note(finding)
-    # A script that is run from here would meet the files of the current directory first.
-    for finding in shadows.find([host.cwd, *(f for f in host.path if f != host.cwd)]):
-        yield finding if context.error else finding.as_warning(Results.RIGHT_OR_ERROR)
+    on_path = list(shadows.find(host.path))
+    yield from (f if context.error else f.as_warning(Results.RIGHT_OR_ERROR) for f in on_path)
+    # No trial meets these, so they explain none of its errors.
+    names = sorted({*context.imports, *context.report.imports} - {"numba_bootstrap"})
+    for finding in shadows.in_current_folder(host, names):
+        yield finding.as_warning(Results.RIGHT_OR_ERROR)
     if is_system_managed(host):
         yield MANAGED_PYTHON.seen(found=host.executable)

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import Any, Callable, Iterable, Iterator, NamedTuple
 
 from .._cuda.plan import clues
-from .._faults import Fault, FixedBy, driver, packages, program, toolkit
+from .._faults import Fault, FixedBy, driver, neighbours, packages, program, rocm, toolkit
 from .._faults.packages import HIDDEN_PACKAGE, NUMBA_MISSING
 from .._install.requirements import numpy_bound
-from . import sieve, statuses, tracebacks
+from . import blame, sieve, speakers, statuses, tracebacks
 from .catalogue import FAULTS
 from .page import Page, pattern
 
@@ -24,6 +24,8 @@ _SAME_ERROR = 500  # two signs that are this near are taken for one error's
 _STATUS_NAME = re.compile(r"(?:nvJitLinkError: |[A-Z]+_)ERROR_[A-Z_]+|CudaAPIError: \[[0-9]+\]")
 # These say no more than a status does, so any other text beside them takes their place.
 _VAGUE = (toolkit.NVVM_REFUSES, toolkit.CPP_FAILED, program.TYPING, program.WRONG_ARGUMENTS)
+# These explain a missing name, whichever package has asked for it.
+_WHOEVER_ASKS = (HIDDEN_PACKAGE, NUMBA_MISSING, packages.BROKEN_NUMBA, rocm.NO_ROC)
 # The kinds of sign, the most specific first.
 _OWN_TEXT, _STRUCTURE, _VAGUE_TEXT, _EXCEPTION = range(4)
 _READERS: dict[
@@ -31,6 +33,7 @@ _READERS: dict[
 ] = {
     statuses.read: (_STRUCTURE, statuses.CLUE),
     tracebacks.missing_names: (_STRUCTURE, tracebacks.CLUE_OF_MISSING),
+    tracebacks.changed_calls: (_STRUCTURE, tracebacks.CLUE_OF_CHANGED),
     tracebacks.crashes: (_STRUCTURE, tracebacks.CLUE_OF_CRASH),
     tracebacks.while_setting_up: (_EXCEPTION, tracebacks.CLUE_OF_SETTING_UP),
 }
@@ -66,11 +69,10 @@ class Case(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """The case as JSON has it, less the advice."""
-        causes = [dict(zip(("cause", "check", "fix"), cause)) for cause in self.fault.causes]
         place = {"line": self.number, "text": self.line, "detail": self.told}
         kind = {"code": self.fault.code, "setup": self.is_setup, "certainty": self.certainty}
-        why = {"cause": self.fault.cause, "causes": causes, "repaired": self.is_repaired}
-        return {**kind, **place, **why}
+        why = {"cause": self.fault.cause, "repaired": self.is_repaired}
+        return {**kind, **place, **why, "packages": list(self.packages)}
 
 
 class _Sign(NamedTuple):
@@ -119,10 +121,12 @@ def _signs(page: Page, hinted: list[Any]) -> Iterator[_Sign]:
             if fault is program.TYPING and tracebacks.points_into_package(page, match.start()):
                 yield _Sign(_VAGUE_TEXT, packages.TYPING_IN_PACKAGE, *match.span())
             elif _fits_traceback(page, fault, match.start()):
-                yield _Sign(_kind(fault, _OWN_TEXT), fault, *match.span(), weight=weight)
+                meant = speakers.meant(page, fault, *match.span())
+                yield _Sign(_kind(fault, _OWN_TEXT), meant, *match.span(), weight=weight)
     for read, (kind, _) in _READERS.items():
         for fault, match, told in islice(read(page), 10 * _MOST_MATCHES if read in hinted else 0):
-            yield _Sign(_kind(fault, kind), fault, *match.span(), told)
+            meant = speakers.meant(page, fault, *match.span())
+            yield _Sign(_kind(fault, kind), meant, *match.span(), told * (meant is fault))
 
 
 def _gives_way(page: Page, sign: _Sign, other: _Sign) -> bool:
@@ -130,7 +134,7 @@ def _gives_way(page: Page, sign: _Sign, other: _Sign) -> bool:
     overlaps = other.start < sign.end and sign.start < other.end
     if overlaps and other.kind == sign.kind:
         return other.weight > sign.weight
-    if overlaps and sign.fault is packages.OUT_OF_STEP:
+    if overlaps and sign.fault in (packages.OUT_OF_STEP, neighbours.NOT_BUILT):
         return other.kind == _OWN_TEXT and _holds_for_asker(page, other)
     if overlaps and other.fault in (packages.OUT_OF_STEP, program.NOT_IMPORTED):
         return not _holds_for_asker(page, sign)
@@ -147,7 +151,7 @@ def _holds_for_asker(page: Page, sign: _Sign) -> bool:
     is_repaired = sign.fault.fixed_by == FixedBy.IMPORT and (
         not package or tracebacks.is_numbas(package)
     )
-    return is_repaired or sign.fault in (HIDDEN_PACKAGE, NUMBA_MISSING, packages.BROKEN_NUMBA)
+    return is_repaired or sign.fault in _WHOEVER_ASKS
 
 
 def _case(page: Page, sign: _Sign) -> Case:
@@ -156,8 +160,14 @@ def _case(page: Page, sign: _Sign) -> Case:
     certainty = SURE if sign.kind == _OWN_TEXT else LIKELY
     if fault.causes or fault in (packages.SETTING_UP, driver.NEW_STATUS, packages.CRASH_IN_NUMBA):
         certainty = UNSURE
-    line, foreign = page.excerpt(sign.start, sign.end), tracebacks.foreign(page, sign.start)
-    return Case(fault, page.number(sign.start), line, told or sign.told, certainty, foreign)
+    place = sign.start, sign.end
+    if fault is toolkit.OLD_ASSEMBLER:
+        told = f"The assembler is {speakers.assembler(page, *place)}."
+    line, foreign = page.excerpt(*place), speakers.outsider(page, *place)
+    changed = blame.to_change(page, fault, *place)
+    return Case(
+        fault, page.number(sign.start), line, told or sign.told, certainty, foreign, changed
+    )
 
 
 def find_cases(blocks: Iterable[str]) -> list[Case]:

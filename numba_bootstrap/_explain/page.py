@@ -72,6 +72,13 @@ class Page:
         ]
         return whole[max(letters[0] - _MARGIN, 0) : letters[-1] + 1 + _MARGIN]
 
+    def ends_word(self, end: int) -> bool:
+        """Whether a word, as it was written, ends at this place. In `text`, it may run on."""
+        index = self._index(end - 1)
+        letters = re.finditer(r"\S", self._lines[index])
+        last = next(islice(letters, end - 1 - self._starts[index], None))
+        return not re.match(r"\w", self._lines[index][last.end() :])
+
     def around(self, start: int, end: int, reach: int = REACH) -> str:
         """The text on both sides of a match."""
         return self.text[max(start - reach, 0) : end + reach]

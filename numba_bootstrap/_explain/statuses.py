@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator, Mapping
 
-from .._faults import Fault, driver, program, toolkit
+from .._faults import Fault, driver, neighbours, program, toolkit
 from .._faults.driver import CONTEXT_REFUSED
 from .._faults.toolkit import DAMAGED_FILE
 from .catalogue import FAULTS
@@ -98,6 +98,8 @@ _CODES: Mapping[str, Mapping[Fault, str]] = {
 _CUDARTS_NAMES = {
     "MemoryAllocation": 2, "InitializationError": 3, "DevicesUnavailable": 46,
     "InvalidKernelImage": 200, "NoKernelImageForDevice": 209, "LaunchFailure": 719,
+    "InvalidDeviceFunction": 209, "InvalidDevicePointer": 1, "InvalidResourceHandle": 400,
+    "InvalidConfiguration": 701, "DeviceUninitialized": 201, "SymbolNotFound": 500,
 }  # fmt: skip
 # Where the call changes what a result of the driver's means. The first row that fits holds.
 _BY_CALL = (
@@ -152,20 +154,21 @@ CLUE = [("cuda_error", "calltocu", "cudaapi", "cudaerror", "cudadriver", "curesu
          "culaunch", "cudagetdevice", "cudaruntime", "cudaexecution", "cudafailed")]  # fmt: skip
 
 
-def _longest_start(names: list[str], word: str) -> str:
-    """On a page, a name runs on into the next word."""
-    return max(filter(word.startswith, names), key=len, default="")
+def _whole_name(page: Page, names: list[str], match: re.Match[str]) -> str:
+    """On a page, a name runs on into the next word. The start of a longer name is none."""
+    name = max(filter(match[1].upper().startswith, names), key=len, default="")
+    return name if name and page.ends_word(match.start(1) + len(name)) else ""
 
 
-def _numbers(text: str) -> Iterator[tuple[str, int, re.Match[str]]]:
-    """Each status in a text. One with a name that we do not know has the number 0."""
+def _numbers(page: Page) -> Iterator[tuple[str, int, re.Match[str]]]:
+    """Each status on a page. One with a name that we do not know has the number 0."""
+    text = page.text
     for library, expression in _BY_NAME:
         names = [name for owner, name in _NUMBERS if owner == library]
         for match in re.finditer(expression, text):
-            yield library, _NUMBERS.get((library, _longest_start(names, match[1])), 0), match
+            yield library, _NUMBERS.get((library, _whole_name(page, names, match)), 0), match
     for match in re.finditer(r"cudaError([A-Z]\w+)", text):
-        name = _longest_start(list(_BY_CUDART), match[1].upper())
-        if name:
+        if name := _whole_name(page, list(_BY_CUDART), match):
             yield DRIVER, _BY_CUDART[name], match
     for library, expression in _BY_NUMBER:
         for match in re.finditer(expression, text):
@@ -176,14 +179,21 @@ def _numbers(text: str) -> Iterator[tuple[str, int, re.Match[str]]]:
 
 def read(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
     """Each status on a page: its fault, its place, and its name and number."""
-    for library, number, match in _numbers(page.text):
+    for library, number, match in _numbers(page):
         name, fault = STATUSES.get((library, number), ("", driver.NEW_STATUS))
         near = page.around(*match.span(), reach=80)
         for calls, numbers, meant in _BY_CALL:
             if library == DRIVER and number in numbers and re.search(calls, near):
                 fault = meant
                 break
+        is_cudarts = match[0].startswith("cudaError")
+        if is_cudarts and number == 209:  # cudart runs what was compiled beforehand
+            fault = neighbours.NO_KERNEL_IMAGE
         refuses_file = number == 209 and "cuLinkAddFile" in near
         if refuses_file and _ADDS_CUDADEVRT.search(page.around(*match.span())):
             fault = FAULTS["grid-barrier/no-cudadevrt"]
-        yield fault, match, f"Status {number} is {library}{name}." if name else ""
+        yield (
+            fault,
+            match,
+            f"Status {number} is {library}{name}." if name and not is_cudarts else "",
+        )

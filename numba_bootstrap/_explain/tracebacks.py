@@ -7,7 +7,7 @@ from bisect import bisect
 from itertools import islice
 from typing import Iterator
 
-from .._faults import Fault, driver, packages, program
+from .._faults import Fault, driver, neighbours, packages, program
 from .._faults.toolkit import DAMAGED_FILE
 from .._runtime.watchlist import TARGETS
 from .catalogue import FAULTS
@@ -42,6 +42,16 @@ _BY_FRAME = (
     (re.compile(r"/(?:numba|numba/cuda|llvmlite/binding|cuda/core)/__init__\.py (?:<module>)?$"),
      packages.IMPORT_FAILS),
 )  # fmt: skip
+_ASKS_NOTHING = re.compile("importlib|ctypes/|numba_bootstrap/")
+# A name that starts so is that of a compiled module.
+_EXTENSION = re.compile(r"\.(?:_(?!_)[a-z]|cy[a-z]|mviewbuf)\w*$|\.cext\b")
+# What a call raises when the callee's parameters, or the types of its results, have changed.
+_CHANGED = re.compile(
+    r"TypeError:.{0,120}?(?:unexpectedkeywordargument|positionalarguments?|required(?:keyword|argu)"
+    r"|hasincorrecttype|anintegerisrequired|cannotbeinterpretedasaninteger|Expected\w+,got"
+    r"|int\(\)argumentmustbe)"
+)
+_SETS_UP = re.compile(r"numba(?:_cuda\w*)?/(?:.*/)?(?:__init__|devices|nvvm|nvrtc|codegen)\.py$")
 _NUMBAS = {row.package for row in TARGETS}
 # Any text that one of this module's readers can read has a word of each of its groups.
 CLUE_OF_MISSING = [
@@ -53,6 +63,7 @@ CLUE_OF_CRASH = [
      "accessviolation", "buserror", "sigbus"),
     ("cudadrv", "numba", "cuctx"),
 ]  # fmt: skip
+CLUE_OF_CHANGED = [("typeerror",), ("numba",)]
 CLUE_OF_SETTING_UP = [("error",), ("numba", "llvmlite", "cuda", "devices")]
 _MAY_SET_UP = re.compile(
     r"cudadrv|cuda_paths|initialize\.py|devices\.py|(?:numba|cuda|binding|core)/+__init__"
@@ -69,11 +80,11 @@ def package_of(file: str) -> str:
 
 
 def _packages(page: Page, position: int) -> list[str]:
-    """Those of the frames above a place, the innermost first. Python's own ask for nothing."""
+    """Those of the frames above a place, the innermost first. Python's and ours ask for nothing."""
     return [
         package_of(file)
         for file, function in page.frames(position)
-        if not (function.startswith("__getattr__") or "importlib" in file or "ctypes/" in file)
+        if not (function.startswith("__getattr__") or _ASKS_NOTHING.search(file))
     ]
 
 
@@ -120,6 +131,8 @@ def missing_names(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
         provider, inner = found[0].replace("np", "numpy"), found[1]
         if (provider + inner, name) == ("numba", "cuda") and not match[1]:
             yield program.NOT_IMPORTED, match, ""
+        elif _is_unbuilt(page, match, f"{provider}{inner}.{name}"):
+            yield neighbours.NOT_BUILT, match, f"The extension is {provider}{inner}.{name}."
         else:
             yield (
                 packages.OUT_OF_STEP,
@@ -133,6 +146,30 @@ def missing_names(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
                 match,
                 _out_of_step(page, match, "numba", f"'s {match[1]}.{match[2]}"),
             )
+
+
+def _is_unbuilt(page: Page, match: re.Match[str], name: str) -> bool:
+    """Whether a package misses a compiled module of its own."""
+    innermost = [file for file, _ in page.frames(match.start()) if not _ASKS_NOTHING.search(file)]
+    folder = "/".join(name.split(".")[: 1 + name.startswith("cuda.")])
+    is_own = not innermost or f"/{folder}/" in f"/{innermost[0]}"
+    return bool(_EXTENSION.search(name)) and is_own and "hasnoattribute" not in match[0]
+
+
+def changed_calls(page: Page) -> Iterator[tuple[Fault, re.Match[str], str]]:
+    """Each call between installed packages, with Numba among them, that does not fit its callee."""
+    for match in _CHANGED.finditer(page.text):
+        frames = [f for f, _ in page.frames(match.start()) if not _ASKS_NOTHING.search(f)]
+        source = page.text[max(match.start() - 150, 0) : match.start()].rpartition("',line")[2]
+        is_installed = frames and ("-packages/" in frames[0] or frames[0].endswith(".pyx"))
+        # A wrapper only passes on what the user has given it.
+        if not is_installed or "*" in source or "/tests/" in frames[0]:
+            continue
+        takes_input = re.search("int|incorrect|Expected", match[0][-20:])
+        if any(_SETS_UP.search(f) for f in frames) or (
+            is_numbas(package_of(frames[0])) and not takes_input
+        ):
+            yield packages.CHANGED_CALL, match, f"The call is in {package_of(frames[0])}."
 
 
 def _out_of_step(page: Page, match: re.Match[str], provider: str, name: str) -> str:

@@ -15,6 +15,7 @@ from .._core.value import NamedTuple
 # Wording that several faults share.
 BY_IMPORT = "`import numba_bootstrap` repairs it"
 BY_FIX = "run `numba-bootstrap fix`"
+BY_SEARCH = f"{BY_FIX}, which searches for packages that work together"
 BY_DOCTOR = "run `numba-bootstrap doctor` on that machine"
 REFUSED_IMAGE_CAUSES = (
     ("The toolkit or nvJitLink is of a later major version than the driver",
@@ -122,6 +123,7 @@ class Fault(NamedTuple):
     # Where its errors have several causes: each one, the check that tells it, and its fix.
     causes: tuple[tuple[str, str, str], ...] = ()
     results: str = Results.RIGHT_OR_ERROR  # where it is a warning
+    package: str = ""  # the one to change, where that is always the same
 
     @property
     def code(self) -> str:

@@ -22,7 +22,8 @@ DRIVER_MISSING = Fault("driver-missing",
     ),
     errors=("CUDA driver library cannot be found", "libcuda.so...: cannot open shared object file",
             "Could not find module 'nvcuda.dll", "Found no NVIDIA driver on your system",
-            "Failed to dlopen libcuda.so"))
+            "Failed to dlopen libcuda.so", "Failed to LoadLibraryEx nvcuda.dll",
+            'Failure finding "libcuda.so', '"cuda" is an NVIDIA driver library'))
 NO_DXG = Fault("wsl-no-gpu",
     cause="There is no /dev/dxg: this is WSL 1, or Windows' driver is too old for WSL.",
     fix="in Windows, run `wsl --set-version DISTRIBUTION 2`, and update NVIDIA's driver there")

@@ -8,32 +8,48 @@ TIMED_OUT = Fault("timed-out",
 HIDDEN_PACKAGE = Fault("hidden-package",
     cause="A file of yours has the name of a package that Numba needs, and hides it.",
     fix="rename that file",
-    errors=("__path__ attribute not found on 'cuda'", "'cuda' is not a package",
-            "'numba' is not a package", "partially initialized module 'numba'"))
-CORE_SKEW = Fault("version-skew/core-skew", fixed_by=FixedBy.FIX,
+    errors=("hides the package `", "__path__ attribute not found on 'cuda'",
+            "'cuda' is not a package", "'numba' is not a package",
+            "partially initialized module 'numba'"))
+OLD_BINDINGS = Fault("version-skew/old-bindings", fixed_by=FixedBy.FIX, package="cuda-bindings",
+    cause="This release of cuda-bindings refuses a driver of a later major version of CUDA.",
+    fix="upgrade cuda-bindings within its series",
+    errors=("CUDA driver version ... is not supported",))
+DRIVER_AT_IMPORT = Fault("driver-missing/at-import", package="numba-cuda-mlir",
+    cause="numba-cuda-mlir before 0.4.2 needs NVIDIA's driver even to be imported, and finds none.",
+    fix="install the driver; or, to compile without one, upgrade numba-cuda-mlir",
+    errors=("Failed to load the CUDA dynamic library",))
+OLD_COVERAGE = Fault("version-skew/old-coverage", fixed_by=FixedBy.FIX, package="coverage",
+    cause="Numba imports coverage if that is installed, and this one is too old for it.",
+    fix="upgrade coverage",
+    errors=("module 'coverage...' has no attribute", "No module named 'coverage.types'"))
+CORE_SKEW = Fault("version-skew/core-skew", fixed_by=FixedBy.FIX, package="cuda-core",
     cause="cuda-core needs newer bindings than are installed. `pip check` does not see this.",
     fix="install newer cuda-bindings, unless torch holds them",
     errors=("cuda.core ... requires cuda-bindings >= ",))
 OLD_PATHFINDER = Fault("version-skew/old-pathfinder", fixed_by=FixedBy.FIX,
+    package="cuda-pathfinder",
     cause="The target needs a newer cuda-pathfinder than it declares.",
     fix="upgrade cuda-pathfinder",
     errors=("module 'cuda.pathfinder' has no attribute",
             "cannot import name '...' from 'cuda.pathfinder'"))
-OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX,
+OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX, package="numba",
     cause="numba-cuda and Numba are far apart in age, and one has moved what the other uses.",
     fix="install a Numba of the same age",
-    errors=("module 'numba.core...' has no attribute '...'",
+    errors=("numba-cuda ... does not work with Numba",
+            "module 'numba.core...' has no attribute '...'",
             "module 'numba.np...' has no attribute '...'",
             "module 'numba.types' has no attribute '...'",
             "module 'numba.cuda...' has no attribute '...'",
             "cannot import name '...' from 'numba.core...'",
             "cannot import name '...' from 'numba.np...'",
             "module 'llvmlite...' has no attribute '...'"))
-NO_BINDINGS = Fault("bindings-missing",
+NO_BINDINGS = Fault("bindings-missing", package="cuda-bindings",
     cause="numba-cuda needs NVIDIA's packages cuda-bindings and cuda-core, and one is missing.",
     fix='install "numba-cuda[cu12]", or "numba-cuda[cu13]" for CUDA 13',
-    errors=("CUDA Python bindings not found", "No module named 'cuda'"))
-NUMBA_MISSING = Fault("numba-missing", fixed_by=FixedBy.FIX,
+    errors=("CUDA Python bindings not found", "No module named 'cuda'",
+            "does not import without cuda-"))
+NUMBA_MISSING = Fault("numba-missing", fixed_by=FixedBy.FIX, package="numba",
     cause="Numba is not installed.",
     fix="install it as you install other packages",
     errors=("No module named 'numba'",))
@@ -49,7 +65,7 @@ TRIAL_FAILED = Fault("numba-broken",
 DAMAGED_PACKAGE = Fault("damaged-package", fixed_by=FixedBy.FIX,
     cause="A file of a package that Numba needs is missing, or is not as it was installed.",
     fix="reinstall that package")
-NUMPY_SKEW = Fault("version-skew/numpy-skew", fixed_by=FixedBy.FIX,
+NUMPY_SKEW = Fault("version-skew/numpy-skew", fixed_by=FixedBy.FIX, package="numpy",
     cause="NumPy or llvmlite is not of a version that this Numba supports.",
     fix="install a Numba that supports it",
     errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvm",
@@ -78,7 +94,7 @@ UNFIT_PYTHON = Fault("version-skew/unfit-python",
             "Cannot install on Python version ... only versions",
             "No matching distribution found for numba", "Failed building wheel for numba",
             "No matching distribution found for llvmlite"))
-BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite",
+BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite", package="llvmlite",
     cause="llvmlite's library does not load, or was never built.",
     fix="reinstall llvmlite from a wheel, with a current pip; on Windows, also install "
     "Microsoft's Visual C++ runtime",
@@ -86,7 +102,7 @@ BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite",
             "load shared object file 'libllvmlite", "load shared object file 'llvmlite",
             "llvm-config failed executing", "Failed building wheel for llvmlite",
             "No such file or directory: 'llvm-config'", "Building wheel for llvmlite...error"))
-BROKEN_NUMBA = Fault("damaged-package/broken-numba",
+BROKEN_NUMBA = Fault("damaged-package/broken-numba", package="numba",
     cause="One of Numba's compiled modules does not load.",
     fix="reinstall Numba for this Python; on Windows, also install Microsoft's Visual C++ "
     "runtime, and on Linux a newer libstdc++ if the error names it",
@@ -118,13 +134,15 @@ CONFLICTING_SETTINGS = Fault("old-setting/conflicting-settings",
 OUT_OF_STEP = Fault("version-skew/out-of-step",
     cause="A package asks for a name that the installed Numba, NumPy or llvmlite does not have.",
     fix="upgrade the package that asks; or install the release that it was made for")
+CHANGED_CALL = Fault("version-skew/changed-call",
+    cause="A package uses another in a way that the installed release does not take.",
+    fix="install releases of the two from the same time; `numba-bootstrap fix` searches for them")
 BUILT_FOR_OTHER = Fault("version-skew/built-for-other",
     cause="A package was made for another release of one that it uses.",
     fix="upgrade the package that the error names, and the one that the traceback ends in",
     errors=("Cannot patch Numba", "cuda.bindings... does not export expected C function",
             "cuda.ccuda... does not export expected C function",
-            "C function cuda... has wrong signature", "libnvJitLink.so... is too old",
-            "module 'coverage.types' has no attribute"))
+            "C function cuda... has wrong signature", "libnvJitLink.so... is too old"))
 CRASH_IN_NUMBA = Fault("crash",
     cause="The process has crashed inside Numba, or a library that it had called.",
     fix=f"{BY_DOCTOR}; its trial survives a crash, and names the step")

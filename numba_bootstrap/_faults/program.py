@@ -44,6 +44,9 @@ TYPING = Fault("typing", fixed_by=FixedBy.PROGRAM,
 NOT_IMPORTED = Fault("not-imported", fixed_by=FixedBy.PROGRAM,
     cause="`import numba` does not import its CUDA target.",
     fix="add `from numba import cuda`")
+IN_SIMULATOR = Fault("simulator", fixed_by=FixedBy.PROGRAM,
+    cause="Numba's simulator is on, and has only a part of the CUDA target.",
+    fix="unset NUMBA_ENABLE_CUDASIM, or do without that feature in the simulator")
 MISUSE = Fault("misuse", fixed_by=FixedBy.PROGRAM,
     cause="A call was given a value that it does not take, or was made at the wrong time.",
     fix="look at the call that the error names, and at its arguments",

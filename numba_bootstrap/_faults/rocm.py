@@ -27,6 +27,36 @@ NO_TARGET = Fault("no-rocm-target", fixed_by=FixedBy.FIX,
     cause="This Numba has neither numba.roc nor numba.hip.",
     fix="install numba==0.53.1, the last with numba.roc, on Python 3.8 or 3.9",
     errors=("This Numba has neither numba.roc nor numba.hip",))
+NO_ROC = Fault("no-rocm-target/no-roc",
+    cause="`numba.roc` was removed in Numba 0.54.",
+    fix="on a Hygon DCU, install DTK's own build of Numba; on an AMD GPU, install numba-hip and "
+    "write `from numba import hip`",
+    errors=("cannot import name 'roc' from 'numba'", "cannot import name 'roc'",
+            "No module named 'numba.roc'", "module 'numba' has no attribute 'roc'"))
+NO_ROCMLITE_FILE = Fault("rocm-missing/no-rocmlite",
+    cause="`numba.roc` does not find librocmlite.so, which comes apart from ROCm and DTK.",
+    causes=(
+        ("It is installed, in a folder that Numba does not search",
+         "`find / -name librocmlite.so` finds it",
+         "set ROCMLITE_LIBRARY_PATH to its folder, and add `import numba_bootstrap`"),
+        ("It is not installed", "there is no such file",
+         "on DTK, unpack `numba_install_dep`; with Numba 0.53, the import uses LLVM's tools"),
+    ),
+    errors=("librocmlite.so: cannot open shared object file", "librocmlite.so...not found",
+            "No such file or directory: ...librocmlite.so"))
+HIP_REFUSES = Fault("hip-status",
+    cause="AMD's HIP runtime has refused a call, even if that has one of CUDA's names.",
+    causes=(
+        ("This ROCm lacks the call, or the package was made for another ROCm",
+         "the status is `hipErrorNotSupported`", "upgrade the package, such as numba-hip"),
+        ("HIP sees no GPU, or the package has no code for this one",
+         "the status names a device, a binary or a device function",
+         "check `rocminfo` and /dev/kfd; install a build for this `gfx` architecture"),
+        ("The program has passed a wrong value, or a kernel has failed",
+         "a small kernel works", "look at the call, and at the kernel before it"),
+    ),
+    errors=("HipAPIError: [", "HIP error: ", "hipErrorNotSupported", "hipErrorNoBinaryForGpu",
+            "hipErrorNoDevice", "hipErrorInvalidDevice"))
 PART_MISSING = Fault("rocm-missing",
     cause="A part of ROCm is not installed.",
     fix="install ROCm or DTK, or set ROCM_PATH to where it is",

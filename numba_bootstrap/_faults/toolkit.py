@@ -40,10 +40,16 @@ LIBNVVM_UNFIT = Fault("libnvvm-unfit", fixed_by=FixedBy.FIX,
             "CUDA_ERROR_NO_BINARY_FOR_GPU", "nvJitLinkError: ERROR_UNRECOGNIZED_OPTION",
             "invalid value for --gpu-architecture", "has compute capability < ",
             "is less than the minimum supported by NVRTC", "incompatible with current version 2.0",
-            "NotImplementedError: CUDA ... is not supported", "runtime missing function"))
+            "NotImplementedError: CUDA ... is not supported", "runtime missing function",
+            "libNVVM ... cannot compile for", "libNVVM ... is too old: ",
+            "libNVVM ... needs Numba ... or later"))
 LIBNVVM_REFUSED = Fault("libnvvm-refused", fixed_by=FixedBy.FIX,
     cause="libNVVM is newer than the linker, and strict mode refuses the unsupported workarounds.",
-    fix="install an older libNVVM")
+    fix="install an older libNVVM",
+    errors=("libNVVM ... which refuses its output", "libNVVM ... accepts at most"))
+OLD_ASSEMBLER = Fault("old-assembler",
+    cause="An assembler other than the driver's is older than the compiler that wrote the PTX.",
+    fix="install it in the compiler's release of CUDA; updating the driver will not help")
 INVALID_PTX = Fault("invalid-ptx",
     cause="The driver refuses the PTX: the toolkit is too new for it or too old for the GPU, "
     "or the kernel needs more than the GPU has.",
@@ -53,7 +59,8 @@ NVJITLINK_TOO_NEW = Fault("nvjitlink-too-new", fixed_by=FixedBy.FIX,
     cause="nvJitLink is of a later major version than the driver, which cannot load its code.",
     fix="update the driver",
     causes=REFUSED_IMAGE_CAUSES,
-    errors=("CUDA_ERROR_INVALID_IMAGE", "device kernel image is invalid"))
+    errors=("CUDA_ERROR_INVALID_IMAGE", "device kernel image is invalid",
+            "nvJitLink ... writes code that ... cannot load"))
 PARTIAL_TOOLKIT = Fault("partial-toolkit", fixed_by=FixedBy.FIX, level=Level.NOTE,
     cause="NVRTC, its builtins or another piece of the toolkit is not installed.",
     fix="install the whole of this CUDA toolkit",

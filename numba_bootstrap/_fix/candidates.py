@@ -76,10 +76,14 @@ def _requirements(
             [moved[name]] if name in moved else [],
         ]
         yield from filter(None, nearest[::-1] if is_newer else nearest)
+    # A patch is the smallest change there is, so NVIDIA's are worth a try even unnamed.
+    for name in ("cuda-bindings", "cuda-core"):
+        if name in versions and name not in named:
+            yield [_upgrade_in_series(name, versions[name])]
     yield list(moved.values())
     others = [name for name in named if name != target]
     yield from ([f"{name}>{versions[name]}"] for name in (target, *others))
-    for name in (name for name in named if name not in moved):
+    for name in (name for name in others if name not in moved):
         yield [f"{name}<{dotted(numbers(versions[name])[:2])}"]
     # Each package as new as it can be: no single step may lead there.
     newest = {name: history.series_of(name)[::-1] for name in (target, *then)}
@@ -110,4 +114,7 @@ def for_failure(host: Host, outcome: Outcome) -> list[Install]:
             found.append(as_install(specs))
     if outcome.target in _OPTIONAL:
         found.append(as_install([outcome.target], removes=True))
+    if outcome.target in installed:
+        older = f"{outcome.target}<{dotted(numbers(installed[outcome.target].version)[:2])}"
+        found += [] if history.lacks_wheels(older) else [as_install([older])]
     return list(dict.fromkeys(found))

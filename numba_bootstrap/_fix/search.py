@@ -147,7 +147,13 @@ class Search:
             done = self._judge(scratch, Try(steps, "", None, added, scratch.replaced, files))
             more = Step(done.outcome.wanted if done.outcome else Install(), True)
             rounds = sum(step.is_from_tables for step in steps)
-            if more.install.is_empty or more in steps or rounds == _ROUNDS_OF_TABLES:
+            is_beside_the_point = done.failure and done.outcome and not done.outcome.is_urgent
+            if (
+                more.install.is_empty
+                or more in steps
+                or is_beside_the_point
+                or rounds == _ROUNDS_OF_TABLES
+            ):
                 return done
             self._tell([*steps, more], None)
             if self._install(scratch, more):

@@ -10,7 +10,7 @@ from .._core.files import read_text, short_name
 from .._core.host import Host, in_notebook
 from .._core.listings import listdir
 from .._core.standard import standard_modules
-from .._faults import Finding, Install
+from .._faults import BY_SEARCH, Finding, Install
 from . import projects
 
 with standard_modules():
@@ -18,7 +18,6 @@ with standard_modules():
 
 _CONDAS_PROGRAMS = (("Scripts",), ("Library", "bin"))  # below its root, on Windows
 _HELD = ("pytorch", "libtorch")
-_BY_SEARCH = "run `numba-bootstrap fix`, which searches for packages that work on this Python"
 
 
 def by_conda(host: Host, install: Install) -> bool:
@@ -119,7 +118,7 @@ def with_command(host: Host, finding: Finding) -> Finding:
     from .history import lacks_wheels
 
     if any(map(lacks_wheels, finding.install.pip)):
-        return finding._replace(install=None, fix=_BY_SEARCH)
+        return finding._replace(install=None, fix=BY_SEARCH)
     fix = "\n          ".join(typed(host, step) for step in commands(host, finding.install))
     if not fix:
         return finding._replace(install=None)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.machinery import PathFinder
 from typing import Iterable, Iterator, Sequence
 
 from .._core.host import Host
@@ -15,6 +16,21 @@ _MARKS = {"numba": "core", "numpy": "lib", "llvmlite": "binding", "cuda": "bindi
 def in_this_process(host: Host, names: Iterable[str] = _MARKS) -> Iterator[Finding]:
     """As `find`, on `sys.path`. Unlike the host's path, that has the current directory."""
     return find([host.absolute(entry) for entry in sys.path if isinstance(entry, str)], names)
+
+
+def in_current_folder(host: Host, names: Iterable[str]) -> Iterator[Finding]:
+    """Each of these modules that a script in the current folder would take from there."""
+    if not host.cwd or host.cwd in host.path:
+        return
+    for name in (name for name in names if name.isidentifier()):
+        spec = PathFinder.find_spec(name, [host.cwd])  # which runs nothing
+        if spec and spec.origin:
+            mine = os.path.dirname(spec.origin) if spec.submodule_search_locations else spec.origin
+            yield _hiding(mine, name)
+
+
+def _hiding(path: str, name: str) -> Finding:
+    return HIDDEN_PACKAGE.seen(f"{path} hides the package `{name}`.", fix=f"rename {path}")
 
 
 def find(path: Sequence[str], names: Iterable[str] = _MARKS) -> Iterator[Finding]:
@@ -33,6 +49,4 @@ def find(path: Sequence[str], names: Iterable[str] = _MARKS) -> Iterator[Finding
             ):
                 if os.path.isfile(file) and not os.path.isdir(os.path.join(folder, name, mark)):
                     mine = file if file.endswith(f"{name}.py") else os.path.dirname(file)
-                    yield HIDDEN_PACKAGE.seen(
-                        f"{mine} hides the package `{name}`.", fix=f"rename {mine}"
-                    )
+                    yield _hiding(mine, name)

@@ -27,6 +27,7 @@ class Context(NamedTuple):
     packages: Mapping[str, Package]
     report: Report
     error: str = ""
+    imports: Sequence[str] = ()  # the modules that they imported or looked for
 
     def version(self, name: str) -> str:
         """A distribution's version; empty where it is not installed."""

@@ -1,4 +1,8 @@
-"""Draws set-ups that an installer accepts: a target, with any releases of what it needs."""
+"""Draws set-ups that an installer accepts: a target, with any releases of what it needs.
+
+Few set-ups fail with the import, so the draw leans to where things are far apart: the releases of
+numba-cuda that rest on NVIDIA's Python packages, and the oldest releases of those.
+"""
 
 import functools
 import random
@@ -10,13 +14,20 @@ from ..census import setups
 from ..support import installs
 
 PYTHONS = ("3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15")
-TARGETS = {"numba": 1, "numba-cuda": 7, "numba-cuda-mlir": 2}  # how often each is drawn
+# A target's first and last release to draw from, and how often each row is drawn.
+TARGETS = {
+    ("numba", "0.57", "1"): 2,
+    ("numba-cuda", "0", "1"): 2,
+    ("numba-cuda", "0.15", "0.21"): 6,
+    ("numba-cuda", "0.21", "1"): 3,
+    ("numba-cuda-mlir", "0", "1"): 3,
+}
 # Each package that may be pinned, from this release on. Numba imports the last four if it can.
 NEEDED = {"numba": "0.57", "numpy": "1.22", "cuda-bindings": "12", "cuda-core": "0", "cuda-pathfinder": "1"}  # fmt: skip
 NEIGHBOURS = {"coverage": "6", "scipy": "1.8", "cffi": "1.15", "ml-dtypes": "0.2"}
-# A toolkit, and a driver for it. The last has none, as in `docker build`.
-MACHINES = (("12.8", "570.86"), ("12.9", "580.65"), ("13.0", "580.65"), ("12.9", ""))
-GPUS = ((7, 5), (8, 6), (9, 0), (12, 0))
+TOOLKITS = ("12.8", "12.9", "13.0")
+DRIVERS = ("570.86", "580.65", "580.65", "")  # none, as in `docker build`
+GPUS = ((7, 0), (7, 5), (8, 6), (8, 9), (9, 0), (12, 0))
 
 
 class SetUp(NamedTuple):
@@ -30,13 +41,16 @@ class SetUp(NamedTuple):
 
     def __str__(self):
         shown = [
-            pin for pin in self.pins if setups.name_of(pin) in (*TARGETS, *NEEDED, *NEIGHBOURS)
+            pin for pin in self.pins if setups.name_of(pin) in (self.package, *NEEDED, *NEIGHBOURS)
         ]
         return f"Python {self.python}, driver {self.driver or 'none'}, {self.installer}: {' '.join(shown)}"
 
 
-def _any_release(chance, name, first):
-    return f"{name}=={chance.choice([v for v in _published(name) if Version(v) >= Version(first)])}"
+def _any_release(chance, name, first, end="9999"):
+    """Half of the time, one of the oldest quarter."""
+    listed = [v for v in _published(name) if Version(first) <= Version(v) < Version(end)]
+    is_old = name in {**NEEDED, **NEIGHBOURS} and chance.random() < 0.5
+    return f"{name}=={chance.choice(listed[: len(listed) // 4 + 1] if is_old else listed)}"
 
 
 _published = functools.lru_cache(maxsize=None)(setups.published)
@@ -45,14 +59,14 @@ _published = functools.lru_cache(maxsize=None)(setups.published)
 def drawn(seed, number):
     """The set-up with this number; None where no installer would accept it."""
     chance = random.Random(f"{seed} {number}")
-    (package,) = chance.choices(list(TARGETS), TARGETS.values())
-    python, (toolkit, driver) = chance.choice(PYTHONS), chance.choice(MACHINES)
-    target = _any_release(chance, package, str(setups.FIRST.get(package, 0)))
-    wanted = [target.replace("==", f"[cu{toolkit[:2]}]==")]
+    ((package, *span),) = chance.choices(list(TARGETS), TARGETS.values())
+    python, toolkit, driver = map(chance.choice, (PYTHONS, TOOLKITS, DRIVERS))
+    extra = f"[cu{toolkit[:2]}]" * (chance.random() < 0.8)
+    wanted = [_any_release(chance, package, *span).replace("==", f"{extra}==")]
     pins = setups.resolved(python, wanted)
     present = [name for name in map(setups.name_of, pins) if name in NEEDED and name != package]
     others = [*chance.sample(present, len(present)), chance.choice(list(NEIGHBOURS))]
-    for name in (name for name in others if pins and chance.random() < 0.5):
+    for name in (name for name in others if pins and chance.random() < 0.6):
         more = [*wanted, _any_release(chance, name, {**NEEDED, **NEIGHBOURS}[name])]
         if found := setups.resolved(python, more):
             wanted, pins = more, found

@@ -146,6 +146,22 @@ print(json.dumps([str(result), result.registers, ".entry" in result.ptx]))
     assert "sm_80: stopped at PTX" in text and registers is None and is_kernel
 
 
+def test_a_release_whose_linker_asks_the_driver_needs_none():
+    more = ("cuda-core==0.3.*",)
+    python = installs.Install("3.12", "0.65.1", "pip 12.9", "0.20.1", more).get()
+    program = """
+def kernel(x):
+    def inner(a): return 2 * a
+    x[0] = inner(x[1])
+print(json.dumps(compile_for(kernel, (x,), "H100").assembled))
+"""
+    assert (
+        "'annotate'"
+        in python.call("-c", START + program, NUMBA_BOOTSTRAP_DISABLE="inner-annotations").stderr
+    )
+    assert python.booted(START + program).value is True
+
+
 def test_the_oldest_numba_and_toolkit_go_as_far_as_they_can():
     program = """
 open("empty.cu", "w").close()

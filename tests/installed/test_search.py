@@ -58,7 +58,7 @@ def test_pip_upgrades_a_package_that_numba_does_not_declare(gpu, tmp_path):
 
 
 def test_conda_does_so_too(gpu, tmp_path):
-    specs = ("python=3.11", "numba=0.62", "coverage=7.2", "packaging", "platformdirs")
+    specs = ("python=3.11", "numba=0.62", "coverage=7.3", "packaging", "platformdirs")
     cache.conda_create(tmp_path / "env", *specs, *installs.toolkit_conda("12.9"))
     python = Python(tmp_path / "env")
     assert_cured(python, "no attribute 'Tracer'", "conda-forge coverage==", tmp_path, **gpu())

@@ -57,7 +57,7 @@ OF_THE_SET_UP = {
     "a bare number": ("cuInit(0) returned 803\n", "cuinit-failed", "`compat`"),
     "a status that we do not know": (at_init(4711, "UNKNOWN_CUDA_ERROR"), "unknown-status", "header"),
     "a package out of step": (
-        traceback(f"ImportError: cannot import name 'roc' from 'numba' ({SITE}/numba/__init__.py)",
+        traceback(f"ImportError: cannot import name 'jitclass' from 'numba' ({SITE}/numba/__init__.py)",
                   "fbpic/main.py <module>", "cudf/utils/gpu.py <module>"),
         "version-skew", "cudf is out of step with numba"),
     "a name that the import lends only to Numba": (
@@ -130,6 +130,50 @@ OF_THE_SET_UP = {
     "PTX too new, in another package": (
         traceback("CUDADriverError: CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "cupy/cuda/compiler.py load"),
         "ptx-version", "The import repairs only Numba"),
+    "PTX too new, in a C++ program": (
+        "reduce.cu:88: cudaErrorUnsupportedPtxVersion\n", "ptx-version", "repairs only Numba"),
+    "a stub, in a C++ program": (
+        "terminate called after throwing\n  what():  cudaErrorStubLibrary\n", "driver-library", "by hand"),
+    "PTX too new for ptxcompiler": (
+        traceback("RuntimeError: ptxas application ptx input, line 9; fatal   : Unsupported .version "
+                  "8.0; current version is '7.8'", "numba/cuda/codegen.py f", "ptxcompiler/api.py f"),
+        "old-assembler", "The assembler is ptxcompiler"),
+    "HIP's 801": (
+        traceback("HipAPIError: [801] Call to cuCtxSynchronize results in hipErrorNotSupported",
+                  "numba/hip/hipdrv/driver.py f"),
+        "hip-status", "This ROCm lacks the call"),
+    "a name that starts as another does": (
+        "Error at main.cu:9: cudaErrorInvalidDeviceFunction in launch\n", "no-kernel-image", "a build for"),
+    "that other name": ("cudaErrorInvalidDevice in main\n", "no-such-device", "count from 0"),
+    "an extension that was never built": (
+        traceback("ImportError: cannot import name '_dispatcher' from 'numba'", "numba/core/a.py f"),
+        "not-built", "from a wheel"),
+    "an extension for another torch": (
+        traceback("ImportError: /env/ops/_C.so: undefined symbol: _ZN3c104cuda9SetDeviceEi", "ops/a.py f"),
+        "version-skew", "rebuild or reinstall"),
+    "a binding without its shim": (
+        at_launch("[300] Call to cuLinkComplete\nerror   : Undefined symbol: _ZN7Fixed16C1Ef"),
+        "numbast", "`link=`"),
+    "ncu in WSL": (
+        "==ERROR== Profiling is not supported on device 0. To find out more\n", "ncu-old", "1. In WSL"),
+    "no librocmlite": (
+        traceback("OSError: /env/lib/librocmlite.so: cannot open shared object file: No such file"),
+        "rocm-missing", "ROCMLITE_LIBRARY_PATH"),
+    "no numba.roc": (
+        traceback(f"ImportError: cannot import name 'roc' from 'numba' ({SITE}/numba/__init__.py)",
+                  "solver/gpu.py <module>"),
+        "no-rocm-target", "DTK's own build"),
+    "a wrapper of ours in the traceback": (
+        traceback("AttributeError: module 'numpy' has no attribute 'trapz2'", "librosa/core.py f",
+                  "numba_bootstrap/_runtime/relay.py call"),
+        "version-skew", "librosa is out of step"),
+    "a parameter that has changed": (
+        traceback("TypeError: Linker.__init__() got an unexpected keyword argument 'lto'",
+                  "numba_cuda/numba/cuda/codegen.py get_cubin").replace("call(*args)", "f(lto=1)"),
+        "version-skew", "Change: numba-cuda"),
+    "bindings that refuse the driver": (
+        traceback("NotSupportedError: CUDA driver version 13000 is not supported", "cuda/core/a.py f"),
+        "version-skew", "Change: cuda-bindings"),
 }  # fmt: skip
 
 OF_THE_PROGRAM = {
@@ -152,6 +196,9 @@ OF_THE_PROGRAM = {
         at_launch("[700] Call to cuCtxSynchronize results in UNKNOWN_CUDA_ERROR"), "kernel-failed"),
     "too many threads": (
         at_launch("[1] Call to cuLaunchKernel results in CUDA_ERROR_INVALID_VALUE"), "bad-launch"),
+    "a name that the simulator lacks": (
+        "NUMBA_ENABLE_CUDASIM=1\n" + traceback("AttributeError: module 'numba.cuda' has no attribute 'default_stream'"),
+        "simulator"),
     "a submodule that was not imported": (
         traceback("AttributeError: module 'numba' has no attribute 'cuda'"), "not-imported"),
 }  # fmt: skip

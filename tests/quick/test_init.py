@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from numba_bootstrap._runtime.autoload import AUTOLOAD_SOURCE
@@ -94,3 +96,23 @@ except numba_bootstrap.BootstrapError:
     assert python("-c", program).value == 0
     (tmp_path / "numba-bootstrap-demo.py").write_text("import numba_bootstrap")
     assert "BootstrapError" in python("numba-bootstrap-demo.py", NUMBA_BOOTSTRAP="strict").stderr
+
+
+def test_explain_takes_an_exception_a_text_or_the_last_error(python):
+    program = """
+import json, sys, numba_bootstrap
+error = RuntimeError("<b> CUDA_ERROR_SYSTEM_NOT_READY")
+try:
+    raise ValueError("wrapped") from error
+except ValueError:
+    answers = [numba_bootstrap.explain()]
+sys.last_value = error
+answers += [numba_bootstrap.explain(e) for e in (None, error, f"\\x1b[31m{error}\\r\\n")]
+assert all("fabric manager" in str(a) and "&lt;b&gt;" in a._repr_html_() for a in answers)
+print(json.dumps(answers[-1].to_dict()))
+"""
+    command = ("-m", "numba_bootstrap", "explain", "--json")
+    printed = python(*command, input="<b> CUDA_ERROR_SYSTEM_NOT_READY").stdout
+    assert python("-c", program).value == json.loads(printed)
+    for argument, error in (("", "No error has been raised"), ("7", "type int")):
+        assert error in python("-c", f"import numba_bootstrap as n; n.explain({argument})").stderr

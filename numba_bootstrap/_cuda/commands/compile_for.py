@@ -10,6 +10,7 @@ from typing import Any
 from ..._core.errors import BootstrapError
 from ..._core.host import Host
 from ..._core.versions import dotted
+from ..._faults.driver import DRIVER_MISSING
 from ..._faults.toolkit import LIBNVVM_UNFIT
 from ..._runtime import session as sessions
 from ..._runtime.target import installed
@@ -64,7 +65,12 @@ def compile_on(target: CudaTarget, kernel: Any, args: Any, gpu: gpus.Gpu) -> Com
     can_link = Kind.NVJITLINK in plan.pieces
     max_registers = getattr(kernel, "targetoptions", {}).get("max_registers")
     with without_cache(plan):
-        ptx, code, files = absent_gpu.build(target, kernel, args, gpu.capability, can_link)
+        try:
+            ptx, code, files = absent_gpu.build(target, kernel, args, gpu.capability, can_link)
+        except Exception as error:  # some linkers ask the driver for its version, and ours does not
+            if not (can_link and DRIVER_MISSING.search(str(error))):
+                raise
+            ptx, code, files = absent_gpu.build(target, kernel, args, gpu.capability)
         code = code or offline.assemble(plan, ptx, files, gpu.capability, max_registers)
     if code is None:
         return Compiled(re.findall(r"(?m)^\.target +(sm_[0-9]+)", ptx)[0], ptx)

@@ -47,6 +47,7 @@ INDEXES_BY_ID = Trait()
 USES_NUMBAS_PASSES = Trait()
 ASKS_ARGUMENT_TYPES = Trait()
 READS_BYTECODE = Trait()  # with a copy of Numba's reader
+INTERPRETS_BYTECODE = Trait()  # with a copy of that reader's second half alone
 WRITES_NOCAPTURE = Trait()
 HAS_BFLOAT16 = Trait()
 TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()

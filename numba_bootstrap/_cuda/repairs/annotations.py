@@ -1,6 +1,7 @@
 """Lets a kernel have an inner function with annotations on Python 3.14.
 
 Python now attaches them with a new flag, which the targets' copies of Numba's bytecode reader lack.
+numba-cuda 0.20 has only half a copy, and on any Python cannot take what Numba's half says of them.
 https://github.com/numba/numba/issues/10319
 """
 
@@ -14,14 +15,19 @@ from ..discovery import traits
 from ..loaded_target import Cuda
 
 UNKNOWN_FLAG = Fault("inner-annotations", fixed_by=FixedBy.IMPORT,
-    cause="On Python 3.14, the target cannot read an inner function that has annotations.",
+    cause="The target cannot read an inner function, since Python 3.14 has changed annotations.",
     fix="skips the annotations, which Numba never uses",
-    errors=("byteflow.py..., in op_SET_FUNCTION_ATTRIBUTE",))  # fmt: skip
+    errors=("byteflow.py..., in op_SET_FUNCTION_ATTRIBUTE",
+            "op_MAKE_FUNCTION() got an unexpected keyword argument 'annotate'"))  # fmt: skip
 _ANNOTATE = 0x10
 
 REPAIR = Repair(
     UNKNOWN_FLAG,
     where=lambda cuda: sys.version_info >= (3, 14) and cuda.target.has(traits.READS_BYTECODE),
+)
+HALF_A_COPY = Repair(
+    UNKNOWN_FLAG,
+    where=lambda cuda: cuda.target.numba >= (0, 63) and cuda.target.has(traits.INTERPRETS_BYTECODE),
 )
 
 
@@ -34,3 +40,11 @@ def _skip(cuda: Cuda, original: Original, state: Any, inst: Any) -> Any:
     state.push(function)
     cuda.applied(REPAIR, "inner functions may have annotations")
     return None
+
+
+@HALF_A_COPY.wraps(".core.interpreter", "Interpreter._dispatch")
+def _leave_out(cuda: Cuda, original: Original, kws: Any) -> Any:
+    if "annotate" not in kws:
+        return original()
+    cuda.applied(HALF_A_COPY, "kernels may have inner functions")
+    return original(kws={name: value for name, value in kws.items() if name != "annotate"})

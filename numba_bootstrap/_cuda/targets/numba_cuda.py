@@ -46,6 +46,7 @@ class NumbaCuda(BuiltIn):
         traits.READS_BINDING_VARIABLE: "0-",
         traits.HAS_SIMULATOR: "0-",
         traits.READS_BYTECODE: "0.21-",
+        traits.INTERPRETS_BYTECODE: "0.20-0.21",
         traits.WRITES_NOCAPTURE: "0.20-0.30.4",
         traits.HAS_BFLOAT16: "0.20-",
         traits.TYPES_ARE_ONE_FILE: "0-0.21",

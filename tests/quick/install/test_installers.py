@@ -30,7 +30,7 @@ def test_the_environments_own_installer_is_used(files, expected, tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    command = installers.command(Host(environ={}, prefix=str(tmp_path)), WANTED)
+    (command,) = installers.commands(Host(environ={}, prefix=str(tmp_path)), WANTED)
     assert command == shlex.split(expected.replace("PREFIX", str(tmp_path)))
 
 
@@ -41,7 +41,7 @@ def test_on_windows_conda_is_started_by_its_program_and_not_its_bat_file(is_name
         write(tmp_path / file)
     environ = {"PATH": f"{tmp_path}/base/condabin", "CONDA_EXE": str(program) * is_named}
     machine = host(tmp_path, environ=environ, platform="win32")
-    assert installers.command(machine, Install((), ("cuda-version<13",)))[0] == str(program)
+    assert installers.commands(machine, Install((), ("cuda-version<13",)))[0][0] == str(program)
 
 
 NO_NVVM = Finding("fault", "libnvvm-missing", "No libNVVM. Really.")

@@ -2,8 +2,11 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+from numba_bootstrap._core import stops
 
 from ...support.cache import REPO
 from ...support.machine import wait_for
@@ -42,7 +45,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ign
 signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and `nohup` this one
 from numba_bootstrap.__main__ import main
 from numba_bootstrap._cli import fix
-fix.run = lambda options: fix._install([sys.executable, "-c", {installer!r}])
+fix.run = lambda options: fix.stops.run_to_its_end([sys.executable, "-c", {installer!r}], None)
 sys.exit(main(["fix"]))
 """
     options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(REPO)}, "start_new_session": True}
@@ -51,3 +54,19 @@ sys.exit(main(["fix"]))
         send(process.pid, stop)
         (tmp_path / "sent").touch()
     assert process.returncode == 128 + stop and (tmp_path / "rolled-back").exists()
+
+
+def test_a_command_and_its_children_end_at_the_time_limit(tmp_path):
+    line = "echo begun; sleep 60 & echo $! > child; wait"
+    status, output = stops.run_quietly(line, os.environ, str(tmp_path), 0.5)
+    assert status and output.split() == [
+        "begun",
+        "TimeoutError:",
+        "no",
+        "end",
+        "within",
+        "0.5",
+        "s",
+    ]
+    state = Path("/proc", (tmp_path / "child").read_text().strip(), "status")
+    assert not state.exists() or "sleeping" not in state.read_text()
