@@ -37,7 +37,9 @@ class Watch:
 
     def needed_by(self, package: str) -> list[str]:
         """The top-level names that a file in the current folder could take over."""
-        found, left = {"numba_bootstrap"}, {package}
+        # Compiled modules import others with no statement.
+        unasked = set(map(_top, sys.modules.keys() - self._early)).difference(*self._asked.values())
+        found, left = {"numba_bootstrap"}, {package, *unasked} - {"numba_bootstrap"}
         while left:
             found |= left
             left = {used for name in left for used in self._uses(name)} - found

@@ -41,6 +41,10 @@ def to_change(page: Page, fault: Fault, start: int, end: int) -> tuple[str, ...]
         return (ours[1],)
     if fault is packages.NUMPY_SKEW and "llvm" in line:
         return ("llvmlite",)
+    if fault is packages.OUTGROWN:  # where no Numba for this Python suits it, we say to search
+        return ("numba", "numba-cuda")[
+            :: -1 if "whichsearches" in page.text[end : end + 200] else 1
+        ]
     if fault.package:
         return (fault.package,)
     if fault.code not in ("version-skew", "numba-broken", "crash"):

@@ -33,7 +33,7 @@ OLD_PATHFINDER = Fault("version-skew/old-pathfinder", fixed_by=FixedBy.FIX,
     fix="upgrade cuda-pathfinder",
     errors=("module 'cuda.pathfinder' has no attribute",
             "cannot import name '...' from 'cuda.pathfinder'"))
-OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX, package="numba",
+OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX,
     cause="numba-cuda and Numba are far apart in age, and one has moved what the other uses.",
     fix="install a Numba of the same age",
     errors=("numba-cuda ... does not work with Numba",

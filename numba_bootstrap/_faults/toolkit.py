@@ -60,7 +60,8 @@ NVJITLINK_TOO_NEW = Fault("nvjitlink-too-new", fixed_by=FixedBy.FIX,
     fix="update the driver",
     causes=REFUSED_IMAGE_CAUSES,
     errors=("CUDA_ERROR_INVALID_IMAGE", "device kernel image is invalid",
-            "nvJitLink ... writes code that ... cannot load"))
+            "nvJitLink ... writes code that ... cannot load",
+            "Failed to load CUDA library from binary data"))
 PARTIAL_TOOLKIT = Fault("partial-toolkit", fixed_by=FixedBy.FIX, level=Level.NOTE,
     cause="NVRTC, its builtins or another piece of the toolkit is not installed.",
     fix="install the whole of this CUDA toolkit",

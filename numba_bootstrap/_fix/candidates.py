@@ -107,7 +107,9 @@ def for_failure(host: Host, outcome: Outcome) -> list[Install]:
             return Install(conda=tuple(specs), removes=removes)
         return Install(pip=tuple(specs), removes=removes)
 
-    broken = (name for name in named if name in installed and damage.find_damage(installed[name]))
+    # conda rewrites paths in some files as it installs them.
+    checkable = [name for name in named if name in installed and name not in condas]
+    broken = (name for name in checkable if damage.find_damage(installed[name]))
     found = [as_install([f"{name}=={installed[name].version}"]) for name in broken]
     for specs in _requirements(installed, outcome, [name for name in named if name in installed]):
         if specs and not any(map(history.lacks_wheels, specs)):

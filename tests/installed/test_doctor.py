@@ -37,6 +37,21 @@ def torch(folder, cuda):
     return fake_package(folder, "torch", "2.6.0", **files)
 
 
+@pytest.mark.parametrize(
+    "cuda, machine, said, build",
+    [
+        ("", {}, "torch is not installed", "cu130"),
+        ("13.0", {"release": "570.86"}, "cannot use a driver for CUDA 12.8", "cu126"),
+        ("12.6", {"cc": (12, 0)}, "no code for compute capability 12.0", "cu130"),
+    ],
+)
+def test_it_names_the_builds_of_torch_that_can_run_here(
+    cuda, machine, said, build, built_in, gpu, tmp_path
+):
+    path = [torch(tmp_path, cuda)] if cuda else []
+    doctor(built_in, 0, said, f"download.pytorch.org/whl/{build}", path=path, **gpu(**machine))
+
+
 @pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
 def test_a_sound_machine_has_no_fault_and_fits_a_screen(python, request, gpu):
     expected = ("RTX 3050", "Driver 580.65", "It needs the import", "No fault found.")

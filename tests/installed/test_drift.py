@@ -1,12 +1,14 @@
 """Pinned releases of numba-cuda, settings left over from old fixes, and other ways to run."""
 
+import re
+
 import pytest
 
 from .. import matrix
 from ..support import cache, installs
 from ..support.installs import Install
 from ..support.machine import IMPORT, execute, isolated
-from ..support.programs import COMPILE, LOAD, STATUS
+from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS
 from .test_doctor import doctor
 from .test_fix import run_fix
 from .test_repairs import home
@@ -117,3 +119,22 @@ def test_a_frozen_application(install, source, gpu, tmp_path):
     assert result.value["usable"] and result.warnings == 0
     assert result.value["libraries"]["nvvm"]["path"].startswith(f"{tmp_path}/dist/app")
     assert (result.value["target"]["name"] == "numba-cuda") == bool(install.numba_cuda)
+
+
+def test_whatever_in_the_current_folder_would_be_imported_is_named_and_not_run(
+    numba_cuda, tmp_path
+):
+    program = f"import sys; early = set(sys.modules)\n{LEND_ROW_STACK}import numba.cuda\n"
+    program += "import json; print(json.dumps([n for n, m in sys.modules.items() if n not in early and '.' not in n and str(getattr(m.__spec__, 'origin', '')).endswith('.py')]))"
+    used = {*numba_cuda.stock(program).value, "coverage"}  # Numba only looks for the last
+    for name in (*used, "train", "queue", "platformdirs"):
+        (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
+    said = numba_cuda.call("-P", "-m", "numba_bootstrap", "doctor", cwd=tmp_path).stdout
+    named = set(re.findall(r"hides the package `(\w+)`", said))
+    assert len(used) > 40 and used - named == set() and not named & {"train", "platformdirs"}
+    assert not (tmp_path / "ran").exists()
+
+
+def test_doctor_knows_what_explain_knows(tmp_path):
+    python = installs.Install("3.12", "0.62.0", "pip 12.9", extra=("coverage==7.2.7",)).get()
+    doctor(python, 1, "Numba imports coverage if that is installed", "upgrade coverage")

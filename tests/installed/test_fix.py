@@ -32,7 +32,7 @@ def run_fix(python, program=LOAD, **machine):
     "install, device, command",
     [
         (installs.NO_TOOLKIT, {"release": "550.54"}, "'nvidia-cuda-nvcc-cu12==12.4.*'"),
-        (installs.BUILT_IN, {"release": "550.54"}, "'nvidia-cuda-nvcc-cu12==12.4.*'\n"),
+        (installs.BUILT_IN, {"release": "550.54"}, "'nvidia-nvjitlink-cu12==12.4.*'\n"),
         (Install("3.12", "0.61.2", "pip 13.0"), {"cc": (6, 1)}, "'nvidia-cuda-nvcc-cu12==12.9.*'"),
         pytest.param(
             installs.NUMBA_CUDA, {"cc": (6, 1)}, "'cuda-bindings==12.*'", marks=pytest.mark.full
@@ -94,7 +94,7 @@ def test_it_does_not_run_unasked(no_toolkit):
 def test_a_failed_install_is_reported(no_toolkit, tmp_path):
     standins.script(tmp_path / "uv", "exit 3")
     result = no_toolkit.cli("fix", "--yes", PATH=f"{tmp_path}:/usr/bin:/bin")
-    assert result.returncode == 1 and "The install failed" in result.stdout
+    assert result.returncode == 1 and "the installer fails" in result.stdout
 
 
 def test_what_no_install_fixes_exits_1_with_the_fix(built_in, gpu):
@@ -144,3 +144,18 @@ def test_with_no_driver_in_sight_fix_says_what_it_assumes_and_serves_old_and_new
     for machine in (gpu(release="535.104", cc=(7, 5)), gpu(release="580.65", cc=(12, 0))):
         result = python.booted(LOAD, **machine)
         assert result.value and not result.warnings
+
+
+@pytest.mark.parametrize("target", ["", installs.NEWEST_NUMBA_CUDA], ids=["built-in", "numba-cuda"])
+def test_a_bare_fix_on_the_newest_node_serves_the_oldest_too(target, gpu, tmp_path):
+    python = installs.NO_TOOLKIT._replace(numba_cuda=target).fresh(tmp_path / "env")
+    run_fix(python, **gpu(release="580.65", cc=(10, 0)))
+    result = python.booted(LOAD, **gpu(release="535.104", cc=(7, 0)))
+    assert result.value and not result.warnings
+
+
+def test_what_numbast_lacks_is_not_nothing(gpu, tmp_path):
+    (tmp_path / "usr/lib/llvm-19").mkdir(parents=True)
+    (tmp_path / "usr/lib/llvm-19/lib").touch()  # which hides clang's headers
+    result = installs.NUMBAST.get().cli("fix", "--yes", files=tmp_path, **gpu())
+    assert result.returncode == 1 and "libclang-common-19-dev" in result.stdout, result.output

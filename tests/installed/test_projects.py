@@ -95,3 +95,26 @@ def test_conda_fixes_an_environment_that_is_marked_externally_managed(gpu, tmp_p
     result = Python(tmp_path / "env").cli("fix", "--yes", **tools(), **gpu(release="550.54"))
     assert result.returncode == 0 and "micromamba install" in result.stdout, result.output
     assert "'cuda-version>=12,<12.5'" in result.stdout
+
+
+@pytest.mark.parametrize("kind", ["global", pytest.param("detached", marks=pytest.mark.full)])
+def test_pixi_fixes_an_environment_that_lies_in_no_project(kind, gpu, tmp_path):
+    home, app, pixi = tmp_path / ".pixi", tmp_path / "my app", cache.conda("pixi") / "bin/pixi"
+    for folder in (home, app):
+        folder.mkdir()
+    settings = (
+        f'detached-environments = "{tmp_path}/far"\n[repodata-config]\ndisable-sharded = true\n'
+    )
+    (home / "config.toml").write_text(settings)
+    variables = {"PATH": f"{pixi.parent}:/usr/bin:/bin", "PIXI_HOME": home}
+    start = ["global", "install", "--environment", "gpu"] if kind == "global" else ["add"]
+    for arguments in (["init"], [*start, "python=3.12", *NEEDS]):
+        done = execute([pixi, *arguments], {**os.environ, **variables}, cwd=app)
+        assert done.returncode == 0, done.output
+    python = Python(home / "envs/gpu" if kind == "global" else next(tmp_path.glob("far/*/envs/*")))
+    machine = {**gpu(release="550.54"), **variables}
+    fixed = python.cli("fix", "--yes", **machine)
+    assert fixed.returncode == 0 and "Fixed." in fixed.stdout, fixed.output
+    manifest = home / "manifests/pixi-global.toml" if kind == "global" else app / "pixi.toml"
+    assert "cuda-nvcc-impl" in manifest.read_text()
+    assert python.booted(COMPILE, **machine).value["release"] == "12.4"

@@ -57,11 +57,14 @@ def test_pip_upgrades_a_package_that_numba_does_not_declare(gpu, tmp_path):
     assert_cured(python, "no attribute 'Tracer'", "-m pip install coverage==", tmp_path, **gpu())
 
 
-def test_conda_does_so_too(gpu, tmp_path):
-    specs = ("python=3.11", "numba=0.62", "coverage=7.3", "packaging", "platformdirs")
+def test_conda_replaces_a_package_that_only_the_users_program_trips_over(tmp_path):
+    specs = ("python=3.11", "numba=0.61.2", "numpy=1.26", "packaging", "platformdirs")
     cache.conda_create(tmp_path / "env", *specs, *installs.toolkit_conda("12.9"))
     python = Python(tmp_path / "env")
-    assert_cured(python, "no attribute 'Tracer'", "conda-forge coverage==", tmp_path, **gpu())
+    (tmp_path / "train.py").write_text(NEEDS_NUMPY_2)
+    fixed = python.cli("fix", "--yes", "--check", "python train.py", cwd=tmp_path, **tools())
+    assert fixed.returncode == 0 and "conda-forge numpy==2.2." in fixed.stdout, fixed.output
+    assert python.booted(NEEDS_NUMPY_2 + COMPILE).value
 
 
 @pytest.mark.full
