@@ -161,10 +161,14 @@ def _offer(host: Host, installs: Sequence[Install]) -> bool:
     return all(commands)
 
 
+def _names(install: Install) -> Sequence[str]:
+    return install.conda if installers.by_conda(Host.current(), install) else install.pip
+
+
 def _tell(steps: Sequence[Step], failure: str | None) -> None:
     """A line for each try. While it runs, a terminal shows it too."""
     installs = (step.install for step in steps)
-    text = ", then ".join("no " * i.removes + " ".join(i.pip or i.conda) for i in installs)
+    text = ", then ".join("no " * i.removes + " ".join(_names(i)) for i in installs)
     text = re.sub(r"(nvidia-\S+)(?: nvidia-[^\s,]+)+", r"\1 with its companions", text)
     if failure is None:
         progress(f"trying {text}")

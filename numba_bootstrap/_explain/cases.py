@@ -12,7 +12,7 @@ from .._cuda.plan import clues
 from .._faults import Fault, FixedBy, driver, neighbours, packages, program, rocm, toolkit
 from .._faults.packages import HIDDEN_PACKAGE, NUMBA_MISSING
 from .._install.requirements import numpy_bound
-from . import blame, sieve, speakers, statuses, tracebacks
+from . import blame, libraries, sieve, speakers, statuses, tracebacks
 from .catalogue import FAULTS
 from .page import Page, pattern
 
@@ -25,7 +25,13 @@ _STATUS_NAME = re.compile(r"(?:nvJitLinkError: |[A-Z]+_)ERROR_[A-Z_]+|CudaAPIErr
 # These say no more than a status does, so any other text beside them takes their place.
 _VAGUE = (toolkit.NVVM_REFUSES, toolkit.CPP_FAILED, program.TYPING, program.WRONG_ARGUMENTS)
 # These explain a missing name, whichever package has asked for it.
-_WHOEVER_ASKS = (HIDDEN_PACKAGE, NUMBA_MISSING, packages.BROKEN_NUMBA, rocm.NO_ROC)
+_WHOEVER_ASKS = (
+    HIDDEN_PACKAGE,
+    NUMBA_MISSING,
+    packages.NOT_NUMBA,
+    packages.BROKEN_NUMBA,
+    rocm.NO_ROC,
+)
 # The kinds of sign, the most specific first.
 _OWN_TEXT, _STRUCTURE, _VAGUE_TEXT, _EXCEPTION = range(4)
 _READERS: dict[
@@ -34,6 +40,7 @@ _READERS: dict[
     statuses.read: (_STRUCTURE, statuses.CLUE),
     tracebacks.missing_names: (_STRUCTURE, tracebacks.CLUE_OF_MISSING),
     tracebacks.changed_calls: (_STRUCTURE, tracebacks.CLUE_OF_CHANGED),
+    libraries.read: (_STRUCTURE, libraries.CLUE),
     tracebacks.crashes: (_STRUCTURE, tracebacks.CLUE_OF_CRASH),
     tracebacks.while_setting_up: (_EXCEPTION, tracebacks.CLUE_OF_SETTING_UP),
 }

@@ -58,6 +58,12 @@ NO_DEVICE = Fault("cuinit-failed/no-device",
     ),
     errors=("CUDA_ERROR_NO_DEVICE", "no CUDA-capable device is detected",
             "No CUDA GPUs are available"))
+NO_RUNTIME_HOOK = Fault("container-runtime",
+    cause="The container cannot be given the GPU: NVIDIA's Container Toolkit is missing, or the "
+    "image needs a newer driver.",
+    fix="install that toolkit and restart Docker; or take an image for the driver's CUDA",
+    errors=("could not select device driver", "nvidia-container-cli: requirement error",
+            "nvidia-container-cli: initialization error", "invalid runtime name: nvidia"))
 NOT_READY = Fault("cuinit-failed/not-ready",
     cause="The fabric manager is not running.",
     fix="sudo systemctl start nvidia-fabricmanager",
@@ -90,6 +96,13 @@ CONTEXT_REFUSED = Fault("context-refused",
     cause="The driver refuses a context: the GPU is in use in exclusive mode, prohibited, or full.",
     fix="end the process that `nvidia-smi` shows on it, or choose another with "
     "CUDA_VISIBLE_DEVICES; an administrator's `nvidia-smi -c DEFAULT` shares it",
+    causes=(
+        ("The GPU is in use in exclusive mode, is prohibited, or is full",
+         "`nvidia-smi` shows a process on it, or a compute mode other than Default",
+         "end that process, or choose another GPU with CUDA_VISIBLE_DEVICES"),
+        ("The driver is in a bad state; in WSL, Windows or its driver may be at fault",
+         "nothing uses the GPU", "reboot; in WSL, update Windows and its NVIDIA driver"),
+    ),
     errors=("CUDA_ERROR_DEVICE_UNAVAILABLE", "is/are busy or unavailable",
             "[46] Call to cuDevicePrimaryCtxRetain"))
 NOT_STARTED = Fault("cuinit-failed/not-started",

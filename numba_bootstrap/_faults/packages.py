@@ -53,6 +53,26 @@ NUMBA_MISSING = Fault("numba-missing", fixed_by=FixedBy.FIX, package="numba",
     cause="Numba is not installed.",
     fix="install it as you install other packages",
     errors=("No module named 'numba'",))
+NOT_IN_THIS_PYTHON = Fault("missing-dependency/not-in-this-python",
+    cause="A GPU package is not installed for the Python that ran.",
+    fix="see which Python that is with `which python`, or a notebook's kernel; install it there",
+    errors=tuple(f"No module named '{name}'" for name in ("cudf", "cuml", "cupy", "rmm", "pycuda",
+                                                          "llvmlite", "torch")))
+OLD_SYSTEM_LIBRARY = Fault("old-system-library",
+    cause="A compiled package needs a newer libstdc++ or glibc than the one that was loaded.",
+    fix="with conda, install libstdcxx-ng and put the environment's lib first on LD_LIBRARY_PATH; "
+    "for glibc, take an older build of the package",
+    errors=("version 'GLIBCXX_...' not found", "version 'CXXABI_...' not found",
+            "version 'GLIBC_...' not found"))
+NOT_NUMBA = Fault("hidden-package/not-numba",
+    cause="What was imported as `numba` lacks a name that every release has.",
+    causes=(
+        ("A file or folder of yours is called numba", "`numba.__file__` is yours", "rename it"),
+        ("Numba's install is broken", "`numba.__file__` is None, or in site-packages",
+         "uninstall Numba, delete what is left of its folder, and install it again"),
+    ),
+    errors=tuple(text.format(name) for name in ("jit", "njit", "core", "__version__") for text in (
+        "module 'numba' has no attribute '{}'", "cannot import name '{}' from 'numba'")))
 FROZEN = Fault("unknown-target/frozen", level=Level.WARNING,
     cause="This frozen application lacks Numba's source, so Numba chooses its own libraries.",
     fix="freeze it with PyInstaller, in an environment where numba-bootstrap is installed")
@@ -100,7 +120,8 @@ BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite", package="llvmlite",
     "Microsoft's Visual C++ runtime",
     errors=("load shared object file: libllvmlite", "load shared object file: llvmlite",
             "load shared object file 'libllvmlite", "load shared object file 'llvmlite",
-            "llvm-config failed executing", "Failed building wheel for llvmlite",
+            "libllvmlite.so: undefined symbol: _Z", "llvm-config failed executing",
+            "Failed building wheel for llvmlite",
             "No such file or directory: 'llvm-config'", "Building wheel for llvmlite...error"))
 BROKEN_NUMBA = Fault("damaged-package/broken-numba", package="numba",
     cause="One of Numba's compiled modules does not load.",

@@ -40,7 +40,7 @@ WRONG_ARGUMENTS = Fault("wrong-arguments", fixed_by=FixedBy.PROGRAM,
 TYPING = Fault("typing", fixed_by=FixedBy.PROGRAM,
     cause="Numba cannot compile a function for these types, or for the GPU.",
     fix="look at the line that the error points to, and at what this release of Numba supports",
-    errors=("TypingError: Failed in", "Untyped global name", "NRT required but not enabled"))
+    errors=("TypingError: Failed ", "Untyped global name", "NRT required but not enabled"))
 NOT_IMPORTED = Fault("not-imported", fixed_by=FixedBy.PROGRAM,
     cause="`import numba` does not import its CUDA target.",
     fix="add `from numba import cuda`")

@@ -47,6 +47,11 @@ LIBNVVM_REFUSED = Fault("libnvvm-refused", fixed_by=FixedBy.FIX,
     cause="libNVVM is newer than the linker, and strict mode refuses the unsupported workarounds.",
     fix="install an older libNVVM",
     errors=("libNVVM ... which refuses its output", "libNVVM ... accepts at most"))
+OTHER_ARCHITECTURE = Fault("build-architecture",
+    cause="A build asks for a GPU that this CUDA does not know, or that lacks what the code uses.",
+    fix="install a CUDA that knows the GPU, or build only for architectures that both support",
+    errors=("Unsupported gpu architecture '", "Value 'sm_...' is not defined for option",
+            "Unknown CUDA arch (", "not supported on .target 'sm_"))
 OLD_ASSEMBLER = Fault("old-assembler",
     cause="An assembler other than the driver's is older than the compiler that wrote the PTX.",
     fix="install it in the compiler's release of CUDA; updating the driver will not help")
@@ -82,6 +87,8 @@ NVVM_REFUSES = Fault("nvvm-refuses",
          "only such kernels fail, and only on that GPU", BY_IMPORT),
         ("The kernel uses something that the GPU target lacks",
          "a plain kernel works", "read libNVVM's lines below the error"),
+        ("The kernel is from a package that was made for another release of Numba",
+         "it began with an upgrade", "run `numba-bootstrap fix --check` with your command"),
     ),
     errors=("NvvmError: Failed to compile", "NvvmError: Failed to verify"))
 CPP_FAILED = Fault("nvrtc-refuses",
@@ -95,10 +102,7 @@ CPP_FAILED = Fault("nvrtc-refuses",
     errors=("NVRTC Compilation failure", "Unable to find cuda_runtime.h", "cannot open source file",
             "could not open source file", "NvrtcCompilationError"))
 MISSING_LIBRARY = Fault("missing-library",
-    cause="A CUDA library of the release in its name is not installed, or is not on the path.",
+    cause="A library of CUDA's is not installed in the release asked for, or is not on the path.",
     fix="install that release's library, or a build of the package for the CUDA that you have",
-    errors=tuple(
-        f"lib{name}.so...cannot open shared object file"
-        for name in ("cudart", "cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn",
-                     "nvrtc", "nvJitLink", "nvidia-ml")
-    ))
+    errors=("CUDA runtime library not found", "ERROR: can't locate lib",
+            "CUDA_HOME environment variable is not set"))

@@ -63,7 +63,7 @@ def test_conda_replaces_a_package_that_only_the_users_program_trips_over(tmp_pat
     python = Python(tmp_path / "env")
     (tmp_path / "train.py").write_text(NEEDS_NUMPY_2)
     fixed = python.cli("fix", "--yes", "--check", "python train.py", cwd=tmp_path, **tools())
-    assert fixed.returncode == 0 and "conda-forge numpy==2.2." in fixed.stdout, fixed.output
+    assert fixed.returncode == 0 and " numpy==2.2." in fixed.stdout, fixed.output
     assert python.booted(NEEDS_NUMPY_2 + COMPILE).value
 
 

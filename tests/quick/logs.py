@@ -132,6 +132,11 @@ OF_THE_SET_UP = {
         "ptx-version", "The import repairs only Numba"),
     "PTX too new, in a C++ program": (
         "reduce.cu:88: cudaErrorUnsupportedPtxVersion\n", "ptx-version", "repairs only Numba"),
+    "a DLL that is not on PATH": ('Could not load "cublas64_12.dll": error 126\n', "missing-library", "the path"),
+    "a library in the loader's words": (
+        "ImportError: libcudnn.so.8: cannot open shared object file\n", "missing-library", "the path"),
+    "a name that every Numba has": (
+        "AttributeError: module 'numba' has no attribute 'jit'\n", "hidden-package", "install is broken"),
     "a stub, in a C++ program": (
         "terminate called after throwing\n  what():  cudaErrorStubLibrary\n", "driver-library", "by hand"),
     "PTX too new for ptxcompiler": (
