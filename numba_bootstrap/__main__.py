@@ -18,7 +18,7 @@ from ._core import VERSION
 # Each has a file in `_cli`, which is loaded only for that command. The last two are in autoload.py.
 _COMMANDS = {
     "doctor": "say what is wrong, and how to fix it",
-    "fix": "install what is missing; never touches the driver or torch",
+    "fix": "find an install that works, and run it; never touches the driver or torch",
     "selftest": "compile and run real kernels, and check their results",
     "explain": "give the cause and the fix of the errors in a log",
     "compare": "show how nodes differ, from their `doctor --json`",

@@ -77,16 +77,16 @@ def run_quietly(
         while process.poll() is None and not stops and time.monotonic() < deadline:
             time.sleep(0.02)
         is_late = process.poll() is None
-        _end_with_children(process.pid)
+        _end_with_children(process)
         status = process.wait()
         output.seek(max(output.seek(0, os.SEEK_END) - 100_000, 0))
         text = output.read().decode("utf-8", "replace")
     return status, f"{text}\nTimeoutError: no end within {seconds:g} s" if is_late else text
 
 
-def _end_with_children(process: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/f", "/t", "/pid", str(process)], capture_output=True)
-    else:
+def _end_with_children(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform != "win32":
         with contextlib.suppress(OSError):
-            os.killpg(process, signal.SIGKILL)
+            os.killpg(process.pid, signal.SIGKILL)
+    elif process.poll() is None:
+        subprocess.run(["taskkill", "/f", "/t", "/pid", str(process.pid)], capture_output=True)

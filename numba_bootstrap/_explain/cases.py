@@ -23,7 +23,13 @@ _MOST_MATCHES = 50  # of one kind on one page
 _SAME_ERROR = 500  # two signs that are this near are taken for one error's
 _STATUS_NAME = re.compile(r"(?:nvJitLinkError: |[A-Z]+_)ERROR_[A-Z_]+|CudaAPIError: \[[0-9]+\]")
 # These say no more than a status does, so any other text beside them takes their place.
-_VAGUE = (toolkit.NVVM_REFUSES, toolkit.CPP_FAILED, program.TYPING, program.WRONG_ARGUMENTS)
+_VAGUE = (
+    packages.NO_SHARED_LIBRARY,
+    toolkit.NVVM_REFUSES,
+    toolkit.CPP_FAILED,
+    program.TYPING,
+    program.WRONG_ARGUMENTS,
+)
 # These explain a missing name, whichever package has asked for it.
 _WHOEVER_ASKS = (
     HIDDEN_PACKAGE,

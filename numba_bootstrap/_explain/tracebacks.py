@@ -179,6 +179,8 @@ def _out_of_step(page: Page, match: re.Match[str], provider: str, name: str) -> 
         return (
             f"{package} misses its own {provider}{name}, so two releases are mixed: reinstall it."
         )
+    if "unknownlocation" in page.text[match.end() : match.end() + 30]:
+        return f"{provider}{name} has moved in a newer release; or else reinstall {installed}."
     who = package or "What imports it, which the text does not show,"
     return f"{who} is out of step with {installed}: it asks for {provider}{name}."
 

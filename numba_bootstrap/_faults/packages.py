@@ -64,6 +64,10 @@ OLD_SYSTEM_LIBRARY = Fault("old-system-library",
     "for glibc, take an older build of the package",
     errors=("version 'GLIBCXX_...' not found", "version 'CXXABI_...' not found",
             "version 'GLIBC_...' not found"))
+NO_SHARED_LIBRARY = Fault("missing-dependency/shared-library",
+    cause="A shared library that a package needs is not installed, or is not on the loader's path.",
+    fix="install the system's or conda's package that has the file which the error names",
+    errors=("cannot open shared object file",))
 NOT_NUMBA = Fault("hidden-package/not-numba",
     cause="What was imported as `numba` lacks a name that every release has.",
     causes=(
@@ -89,7 +93,7 @@ NUMPY_SKEW = Fault("version-skew/numpy-skew", fixed_by=FixedBy.FIX, package="num
     cause="NumPy or llvmlite is not of a version that this Numba supports.",
     fix="install a Numba that supports it",
     errors=("Numba needs NumPy ... or ", "Numba requires at least version ... of llvm",
-            "numba 0...requires numpy..., but you have",
+            "numba 0...requires numpy..., but you have", "numba 0...has requirement numpy",
             "initialization of _internal failed without raising an exception"))
 MANAGED_PYTHON = Fault("managed-python", level=Level.NOTE,
     cause="This is the system's Python: pip refuses it with `externally-managed-environment`.",
@@ -122,7 +126,8 @@ BROKEN_LLVMLITE = Fault("damaged-package/broken-llvmlite", package="llvmlite",
             "load shared object file 'libllvmlite", "load shared object file 'llvmlite",
             "libllvmlite.so: undefined symbol: _Z", "llvm-config failed executing",
             "Failed building wheel for llvmlite",
-            "No such file or directory: 'llvm-config'", "Building wheel for llvmlite...error"))
+            "No such file or directory: 'llvm-config'", "Building wheel for llvmlite...error",
+            "pip-install...llvmlite...build.py"))
 BROKEN_NUMBA = Fault("damaged-package/broken-numba", package="numba",
     cause="One of Numba's compiled modules does not load.",
     fix="reinstall Numba for this Python; on Windows, also install Microsoft's Visual C++ "
@@ -163,7 +168,8 @@ BUILT_FOR_OTHER = Fault("version-skew/built-for-other",
     fix="upgrade the package that the error names, and the one that the traceback ends in",
     errors=("Cannot patch Numba", "cuda.bindings... does not export expected C function",
             "cuda.ccuda... does not export expected C function",
-            "C function cuda... has wrong signature", "libnvJitLink.so... is too old"))
+            "C function cuda... has wrong signature", "libnvJitLink.so... is too old",
+            "has no attribute '__reduce_cython__'"))
 CRASH_IN_NUMBA = Fault("crash",
     cause="The process has crashed inside Numba, or a library that it had called.",
     fix=f"{BY_DOCTOR}; its trial survives a crash, and names the step")

@@ -25,8 +25,10 @@ def restored_on_error(prefix: str, paths: Iterable[str]) -> Iterator[None]:
     wanted = {path for path in paths if not os.path.isdir(path) or os.path.islink(path)}
     places = {place for path in wanted for place in ancestors(path, 64)}
     new = sorted(place for place in places if not os.path.lexists(place))
-    with tempfile.TemporaryDirectory(prefix=".numba-bootstrap-", dir=prefix) as folder:
-        kept = {p: os.path.join(folder, str(i)) for i, p in enumerate(wanted.difference(new))}
+    old = [path for path in wanted.difference(new) if os.access(os.path.dirname(path), os.W_OK)]
+    beside = prefix if os.access(prefix, os.W_OK) else None  # else pip installs for the user alone
+    with tempfile.TemporaryDirectory(prefix=".numba-bootstrap-", dir=beside) as folder:
+        kept = {path: os.path.join(folder, str(index)) for index, path in enumerate(old)}
         for path, copy in kept.items():
             try:
                 os.link(path, copy, follow_symlinks=False)

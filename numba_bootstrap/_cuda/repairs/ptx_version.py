@@ -17,7 +17,7 @@ PTX_TOO_NEW = Fault(facts.RELABELLING, fixed_by=FixedBy.IMPORT,
     cause="libNVVM writes newer PTX than the driver accepts.",
     fix="takes a libNVVM that fits; as an unsupported workaround, relabels the PTX",
     errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
-            "Unsupported .version ...; current version is '...'", "requires PTX ISA .version",
+            "Unsupported .version ...; current version is", "requires PTX ISA .version",
             "PTX was compiled with an unsupported toolchain"))  # fmt: skip
 LTO_REFUSED = Fault(facts.LTO_OFF, fixed_by=FixedBy.IMPORT,
     cause="libNVVM is newer than torch's nvJitLink, or is from CUDA 11.",
