@@ -45,11 +45,14 @@ def to_change(page: Page, fault: Fault, start: int, end: int) -> tuple[str, ...]
         return ("numba", "numba-cuda")[
             :: -1 if "whichsearches" in page.text[end : end + 200] else 1
         ]
+    if fault.code == "nvjitlink-too-new" and "cuda-bindingswasbuiltforCUDA" in page.text:
+        return ("cuda-bindings",)  # which load the nvJitLink of their own major version
     if fault.package:
         return (fault.package,)
     if fault.code not in ("version-skew", "numba-broken", "crash"):
         is_targets = fault.fixed_by != FixedBy.PROGRAM and fault.id == "driver-missing"
-        return tuple(name for name in through if is_targets and name.startswith("numba-"))[:1]
+        askers = (name for name in through if name.startswith(("numba-", "cuda-core")))
+        return tuple(askers)[:1] if is_targets else ()
     named = [_distribution(module.split(".")) for module in _MODULE.findall(line)]
     asker = through[:1]
     # A target is the user's choice, and what it rests on can follow it. Any other must follow them.

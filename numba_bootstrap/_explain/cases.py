@@ -188,7 +188,8 @@ def find_cases(blocks: Iterable[str]) -> list[Case]:
     found: dict[Fault, Case] = {}
     guessed: dict[Fault, Case] = {}  # from a mere exception, which counts only if nothing else does
     for page, hinted in sieve.pages(blocks, _clues()):
-        signs = sorted(_signs(page, hinted), key=lambda sign: sign.start)
+        signs = [s for s in _signs(page, hinted) if not tracebacks.is_restated(page, s.end)]
+        signs.sort(key=lambda sign: sign.start)
         starts = [sign.start for sign in signs]
         for sign in signs:
             kept = guessed if sign.kind == _EXCEPTION else found

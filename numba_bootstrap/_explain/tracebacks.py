@@ -52,6 +52,12 @@ _CHANGED = re.compile(
     r"|int\(\)argumentmustbe)"
 )
 _SETS_UP = re.compile(r"numba(?:_cuda\w*)?/(?:.*/)?(?:__init__|devices|nvvm|nvrtc|codegen)\.py$")
+# What follows an error that the import has caught, and raised anew with its cause and its fix.
+_RESTATED = re.compile(
+    r"(?:(?!Traceback).){0,2000}?directcauseofthefollowingexception:\n*Traceback"
+    r"(?:(?!Traceback).){0,8000}?Fix:.{0,400}?(?:install|numba-bootstrap)",
+    re.DOTALL,
+)
 _NUMBAS = {row.package for row in TARGETS}
 # Any text that one of this module's readers can read has a word of each of its groups.
 CLUE_OF_MISSING = [
@@ -68,6 +74,11 @@ CLUE_OF_SETTING_UP = [("error",), ("numba", "llvmlite", "cuda", "devices")]
 _MAY_SET_UP = re.compile(
     r"cudadrv|cuda_paths|initialize\.py|devices\.py|(?:numba|cuda|binding|core)/+__init__"
 )
+
+
+def is_restated(page: Page, end: int) -> bool:
+    """Whether the import has named the cause of the error that ends here, further down."""
+    return bool(_RESTATED.match(page.text, end))
 
 
 def package_of(file: str) -> str:
