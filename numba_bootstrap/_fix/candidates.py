@@ -76,6 +76,8 @@ def _requirements(
             [moved[name]] if name in moved else [],
         ]
         yield from filter(None, nearest[::-1] if is_newer else nearest)
+        if name not in FAMILY:  # to move it alone, however far, is less than to move Numba
+            yield [f"{name}>{versions[name]}"]
     # A patch is the smallest change there is, so NVIDIA's are worth a try even unnamed.
     for name in ("cuda-bindings", "cuda-core"):
         if name in versions and name not in named:

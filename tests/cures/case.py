@@ -72,6 +72,7 @@ def cure(setup, log):
             cache.link_tree(setups.layer(pin, setup.python), python.site)
         with (python.prefix / "pyvenv.cfg").open("a") as settings:
             settings.write("uv = 1\n" * (setup.installer == "uv"))
+        log = log and _log(setup, python)  # some fail only while their packages are symbolic links
         before, start = _versions(python), time.monotonic()
         options = ("fix", "--yes", "--timeout", "120")
         fixed = python.cli(*options, TMPDIR=folder, **_machine(setup))
