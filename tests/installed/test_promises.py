@@ -132,8 +132,8 @@ except Exception as error:
 @pytest.mark.parametrize(
     "install, device, expected",
     [
-        (installs.NO_TOOLKIT, {}, "'nvidia-nvvm==13.0.*'"),
-        (installs.NUMBA_CUDA._replace(toolkits=""), {}, "'nvidia-nvvm==13.0.*'"),
+        (installs.NO_TOOLKIT, {}, "'nvidia-cuda-nvcc-cu12==12.9.*'"),
+        (installs.NUMBA_CUDA._replace(toolkits=""), {}, "'nvidia-cuda-nvcc-cu12==12.9.*'"),
         (installs.NUMBA_CUDA, {"cc": (6, 1)}, "'nvidia-cuda-nvcc-cu12==12.9.*'"),
         (installs.NUMBA_CUDA, {"release": "550.54"}, "'cuda-bindings==12.*'"),
         (installs.BUILT_IN, {"init": 802}, "nvidia-fabricmanager"),

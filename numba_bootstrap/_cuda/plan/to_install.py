@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..._core import ranking
+from ..._core.binaries import Defect
 from ..._core.versions import Version, dotted
 from ..._faults import Install
 from ..discovery.facts import Facts
@@ -100,6 +101,11 @@ def toolkit(facts: Facts, nvjitlink: Version) -> Install | None:
     if not version:
         older = older_than_wheels(facts)
         return pieces(facts, older, [Kind.NVVM])._replace(pip=()) if older else None
+    own = [p for p in facts.pieces(Kind.NVVM, with_defects=True) if p.origin in Origin.ENVIRONMENT]
+    if own and all(piece.defect in Defect.DAMAGE for piece in own):
+        # Beside a package that is missing, an installer would take this one to be in order.
+        alone = pieces(facts, version, [Kind.NVVM])
+        return alone._replace(pip=alone.pip[:1])
     kinds = [Kind.CUDART, Kind.NVRTC, Kind.NVJITLINK] if nvjitlink else [Kind.CUDART, Kind.NVRTC]
     here = {
         piece.kind
