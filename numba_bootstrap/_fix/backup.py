@@ -10,6 +10,7 @@ from typing import Iterable, Iterator
 
 from .._core import stops
 from .._core.files import ancestors
+from .links import remove
 
 
 class Failed(Exception):
@@ -44,10 +45,7 @@ def restored_on_error(prefix: str, paths: Iterable[str]) -> Iterator[None]:
 
 def _restore(new: list[str], kept: dict[str, str]) -> None:
     for path in new:
-        if os.path.isdir(path) and not os.path.islink(path):
-            shutil.rmtree(path)
-        elif os.path.lexists(path):
-            os.unlink(path)
+        remove(path)
     for path, copy in kept.items():
         os.makedirs(os.path.dirname(path), exist_ok=True)
         shutil.move(copy, path)

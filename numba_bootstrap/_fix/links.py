@@ -23,6 +23,14 @@ def link_file(source: str, target: str) -> None:
     return None
 
 
+def remove(path: str) -> None:
+    """A file, a folder or a link, if it is there. What a link leads to stays."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
 class Mirror:
     """Links in what a folder lacks, less the paths that are `gone`. `undo` takes the links out."""
 
@@ -59,7 +67,4 @@ class Mirror:
 
     def undo(self) -> None:
         for path in reversed(self._made):
-            if os.path.isdir(path) and not os.path.islink(path):
-                shutil.rmtree(path)
-            elif os.path.lexists(path):
-                os.unlink(path)
+            remove(path)
