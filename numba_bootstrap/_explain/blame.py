@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._faults import Fault, FixedBy, packages
+from .._faults import Fault, driver, packages
 from .page import QUOTE, Page
 
 # The distribution of a module, by how its name or its file's path goes on after "cuda".
@@ -36,23 +36,24 @@ def _of_frames(page: Page, position: int) -> list[str]:
 
 def to_change(page: Page, fault: Fault, start: int, end: int) -> tuple[str, ...]:
     """Empty where no change of a package is the cure."""
-    line, through = page.text[start : end + 80].partition("\n")[0], _of_frames(page, start)
+    line = page.text[start : end + 80].partition("\n")[0]
     if ours := _OUR_COMMAND.search(page.text[start : end + 1500].replace("\n", "")):
         return (ours[1],)
     if fault is packages.NUMPY_SKEW and "llvm" in line:
         return ("llvmlite",)
     if fault is packages.OUTGROWN:  # where no Numba for this Python suits it, we say to search
-        return ("numba", "numba-cuda")[
-            :: -1 if "whichsearches" in page.text[end : end + 200] else 1
-        ]
+        says_to_search = "whichsearches" in page.text[end : end + 200]
+        return ("numba-cuda", "numba") if says_to_search else ("numba", "numba-cuda")
     if fault.code == "nvjitlink-too-new" and "cuda-bindingswasbuiltforCUDA" in page.text:
         return ("cuda-bindings",)  # which load the nvJitLink of their own major version
     if fault.package:
         return (fault.package,)
+    if fault is driver.DRIVER_MISSING:
+        askers = _of_frames(page, start)
+        return tuple(name for name in askers if name.startswith(("numba-", "cuda-core")))[:1]
     if fault.code not in ("version-skew", "numba-broken", "crash"):
-        is_targets = fault.fixed_by != FixedBy.PROGRAM and fault.id == "driver-missing"
-        askers = (name for name in through if name.startswith(("numba-", "cuda-core")))
-        return tuple(askers)[:1] if is_targets else ()
+        return ()
+    through = _of_frames(page, start)
     named = [_distribution(module.split(".")) for module in _MODULE.findall(line)]
     asker = through[:1]
     # A target is the user's choice, and what it rests on can follow it. Any other must follow them.
