@@ -33,6 +33,7 @@ REPAIRS = {
     "foreign_iterators": (GPU, traits.FILTERS_REGISTRY),
     "annotations": (GPU, None),
     "no_capture": (GPU, traits.WRITES_NOCAPTURE),
+    "binding_enums": (GPU, traits.TAKES_BINDING_ENUMS),
     "mixed_bfloat16": (GPU, traits.HAS_BFLOAT16),
     "long_tuples": (GPU, None),
     "host_arrays": (GPU, traits.COPIES_BY_DLPACK),

@@ -134,6 +134,16 @@ print(json.dumps([error(*call) for call in calls]))
         assert error.startswith(kind) and words in error
 
 
+def test_a_gpu_that_this_process_s_linker_has_dropped_gets_another():
+    newer = installs.toolkit_wheels("13.0", linker=True)
+    python = installs.NUMBA_CUDA_12._replace(extra=tuple(newer)).get()
+    program = (
+        "def kernel(x): x[0] = 1\nprint(json.dumps(compile_for(kernel, (x,), 'V100').assembled))"
+    )
+    pin = {"NUMBA_BOOTSTRAP_TOOLKIT": python.site / "nvidia/cuda_nvcc"}
+    assert python.booted(START + program, **pin).value is True
+
+
 def test_without_an_assembler_it_says_that_it_stopped_at_ptx(no_toolkit):
     program = """
 import numba

@@ -15,11 +15,11 @@ from ..support.machine import Python
 
 SEED = os.environ.get("BOOTSTRAP_TEST_SEED", "0")
 # These repair Python's own module, or act only where a program fails, on Windows, after an install,
-# on Python 3.14, or with JAX.
+# on Python 3.14, with JAX, or in an old release.
 NOT_IN_A_SET_UP = {
     *["workers", "explanations", "ansi-paths", "redirector"],
     *["inner-annotations", "long-tuples", "jax-arrays"],
-    *["shuffle-mode", "debug-tables", "cpp-headers"],
+    *["shuffle-mode", "debug-tables", "cpp-headers", "binding-enums"],
 }
 EACH = pytest.mark.parametrize("subject", subjects.SUBJECTS, ids=lambda s: s.__name__)
 

@@ -125,6 +125,23 @@ def test_allocating_compiles_with_todays_llvmlite(gpu):
     assert_repaired(matrix.DRIFTED.get(), WITH_NRT, "attr 'nocapture'", "no-capture", **machine)
 
 
+def test_an_older_numba_cuda_counts_references_with_todays_numba(gpu):
+    python = installs.Install("3.12", installs.NEWEST_NUMBA, "", "0.6.0").get()
+    program = LOAD.replace("math.sin(x[1])", "x[1:][x.size - 2]")
+    machine = {**gpu(), "CUDA_HOME": setups.whole_toolkit("12.4"), "NUMBA_CUDA_ENABLE_NRT": 1}
+    without = python.booted(program, NUMBA_BOOTSTRAP_DISABLE="no-capture", **machine)
+    assert "parse expected ')' at end of argument list" in without.stderr
+    assert "no-capture" in python.booted(program + STATUS, **machine).value["repairs"]
+
+
+def test_a_kernel_names_a_member_of_the_newest_bindings_enums(gpu):
+    extra = ("cuda-bindings==13.5.1", "cuda-core==0.7.0", "numpy<2.5")
+    python = installs.NUMBA_CUDA._replace(numba="0.64.0", numba_cuda="0.28.2", extra=extra).get()
+    program = "from cuda.bindings.runtime import cudaRoundMode" + LOAD
+    program = program.replace("math.sin(x[1])", "cudaRoundMode.cudaRoundPosInf.value")
+    assert_repaired(python, program, "FastEnumMetaclass", "binding-enums", **gpu())
+
+
 @EACH
 def test_bfloat16_mixes_with_other_numbers(target, gpu):
     python = (installs.MLIR if "mlir" in target else installs.NUMBA_CUDA).get()

@@ -62,7 +62,8 @@ def compile_on(target: CudaTarget, kernel: Any, args: Any, gpu: gpus.Gpu) -> Com
     """Compile, link and assemble with this target, and with the toolkit of this process."""
     plan = _plan(target)
     _raise_unless_served(plan, gpu)
-    can_link = Kind.NVJITLINK in plan.pieces
+    # This process's nvJitLink may have dropped the GPU, where another one that is installed has not.
+    can_link = bool(plan.nvjitlink) and plan.facts.release(plan.nvjitlink).knows(gpu.capability)
     max_registers = getattr(kernel, "targetoptions", {}).get("max_registers")
     with without_cache(plan):
         try:

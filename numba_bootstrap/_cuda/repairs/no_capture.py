@@ -23,7 +23,12 @@ def _is_renamed(cuda: Cuda) -> bool:
     return bool(cuda.target.has(traits.WRITES_NOCAPTURE)) and not is_old
 
 
+def _numba_writes_it(cuda: Cuda) -> bool:
+    return _is_renamed(cuda) and bool(cuda.target.has(traits.USES_NUMBAS_PASSES))
+
+
 REPAIR = Repair(UNKNOWN_ATTRIBUTE, where=_is_renamed)
+NEW_SPELLING = Repair(UNKNOWN_ATTRIBUTE, where=_numba_writes_it)
 
 
 @REPAIR.wraps("llvmlite.ir.values", "_BaseArgument.add_attribute")
@@ -35,3 +40,11 @@ def _leave_out(cuda: Cuda, original: Original, attr: str) -> Any:
             raise
     cuda.applied(REPAIR, "the attribute `nocapture` is left out")
     return None
+
+
+@NEW_SPELLING.wraps(".cudadrv.nvvm", "llvm_replace")
+def _take_out(cuda: Cuda, original: Original) -> str:
+    text: str = original()
+    if " captures(none)" in text:
+        cuda.applied(NEW_SPELLING, "the attribute `captures(none)` is left out")
+    return text.replace(" captures(none)", "")
