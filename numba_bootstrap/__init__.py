@@ -7,9 +7,9 @@ from ._runtime.import_lock import Released as _Released
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:
-    from ._cuda.commands.compile_for import Compiled
     from ._explain.answer import Explanation
     from ._report import Report
+    from ._report.compiled import Compiled
     from ._runtime.session import Session
 
 __all__ = ["BootstrapError", "Report", "compile_for", "explain", "install", "status", "uninstall"]
@@ -63,12 +63,18 @@ def status(probe: bool = False) -> "Report":
 
 
 def compile_for(kernel: object, args: object, gpu: str) -> "Compiled":
-    """Compile, link and assemble a kernel for a GPU that need not be here, such as "B200".
+    """Compile a kernel to machine code for a GPU that need not be here, such as "B200" or "MI300X".
 
     `args` is a signature, or a tuple of example values. No driver is needed, and none is started.
     A fault of the kernel raises Numba's own error; a GPU that the toolkit cannot serve raises
     `BootstrapError`.
     """
+    from ._rocm.architectures import named
+
+    if named(str(gpu)):
+        from ._rocm.commands import compile_for as for_amd
+
+        return for_amd.compile_for(kernel, args, named(gpu))
     from ._cuda.commands.compile_for import compile_for
 
     return compile_for(kernel, args, gpu)

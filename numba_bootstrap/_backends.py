@@ -53,7 +53,7 @@ def _is_rocm(host: Host) -> bool:
     if _rocm.has_target(host):
         return True
     if _rocm.has_libraries(host):
-        return amd or not _cuda.has_libraries(host)
+        return amd or _rocm.is_named(host) or not _cuda.has_libraries(host)
     return amd and not _cuda.has_libraries(host)
 
 
@@ -89,7 +89,8 @@ def _prepare(session: Session, host: Host) -> None:
         Attachment(session, Host.current(), module).apply(*repairs_in("_cuda.repairs.redirector"))
 
     if chosen(host) == "rocm":
-        load("_rocm.planner").set_variables(session, host)
+        load("_rocm.planner").prepare(session, host)
+    if host.get(SETTING).lower() == "rocm":
         return
     for row in TARGETS:
         if row.redirector and row.redirector not in sys.modules:

@@ -14,6 +14,7 @@ import numba_bootstrap
 
 from ._backends import distributions
 from ._cuda.discovery import declared
+from ._rocm import architectures
 
 _SHOWN = (*distributions(), "llvmlite", "numpy", "torch")
 
@@ -40,12 +41,17 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "needs_gpu: skip where Numba cannot launch a kernel")
 
 
+def _names(listed: str) -> list[str]:
+    """The GPUs of a list, each of which is AMD's or NVIDIA's."""
+    return [architectures.named(i) or declared.gpus(i)[0].name for i in declared.items(listed)]
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """Run a test with the fixture `gpu_to_compile_for` once for each GPU of --compile-for."""
     if "gpu_to_compile_for" in metafunc.fixturenames:
         listed = metafunc.config.getoption("compile_for") or ["T4,H100"]
         try:
-            names = [gpu.name for text in listed for gpu in declared.gpus(text)]
+            names = [name for text in listed for name in _names(text)]
         except ValueError as error:
             pytest.fail(f"--compile-for: {error}", pytrace=False)
         metafunc.parametrize("gpu_to_compile_for", list(dict.fromkeys(names)))

@@ -5,7 +5,6 @@ import json
 
 from .._core.host import Host
 from .._doctor import examine
-from .._faults.toolkit import WORKAROUND
 from . import add_timeout, machine, render
 from .terminal import say
 
@@ -29,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     unmet = ""
     if options.require_gpu and not report.usable:
         unmet = "Failed: --require-gpu needs a GPU on which kernels can launch."
-    elif options.strict and any(finding.is_a(WORKAROUND) for finding in report.findings):
+    elif options.strict and report.is_unsupported:
         unmet = "Failed: --strict allows no unsupported workaround."
     if options.json:
         print(json.dumps(report.to_dict(), indent=2))

@@ -83,9 +83,14 @@ def loaded(host: Host, linux_name: str, windows_name: str) -> str:
             kernel32.GetModuleFileNameW(ctypes.c_void_p(handle), buffer, len(buffer))
         return buffer.value
     try:
-        handle = ctypes.CDLL(linux_name, mode=os.RTLD_NOLOAD)._handle
+        return path_of(linux_name, os.RTLD_NOLOAD)
     except OSError:
         return ""
+
+
+def path_of(name: str, mode: int = 0) -> str:
+    """Load a Linux library by its name, and give its file."""
+    handle = ctypes.CDLL(name, mode=mode)._handle
     # A handle is the loader's `link_map`, whose second field is the file's name.
     return os.fsdecode(ctypes.cast(handle, ctypes.POINTER(ctypes.c_char_p))[1])
 
@@ -107,3 +112,12 @@ def load_with_needs(path: str, folders: Sequence[str]) -> ctypes.CDLL:
                 raise
             tried.add(name)
             load_with_needs(needed, folders)
+
+
+def file_with(library: ctypes.CDLL, symbol: str) -> str:
+    """The file that defines this symbol, of a Linux library and those that it needs; else empty."""
+    if not hasattr(library, symbol):
+        return ""
+    facts = (ctypes.c_char_p * 4)()  # a `Dl_info`, whose first field is the file's name
+    library.dladdr(library[symbol], facts)
+    return os.fsdecode(facts[0] or b"")

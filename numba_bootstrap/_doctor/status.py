@@ -9,6 +9,7 @@ from typing import Any, Iterable, Mapping
 from .. import _backends
 from .._core.host import Host
 from .._faults import Finding, Level
+from .._faults.rocm import HIP_WORKAROUND
 from .._faults.settings import (
     INTERNAL_ERROR,
     REPAIR_OFF,
@@ -99,5 +100,6 @@ def as_reported(finding: Finding) -> Finding:
 
 def refusal(session: Session) -> str:
     """Why strict mode raises; empty where the GPU can work, or the user has switched it off."""
-    obstacles = report(session).obstacles
+    seen = report(session)
+    obstacles = [*seen.obstacles, *(f for f in seen.noted if f.is_a(HIP_WORKAROUND))]
     return "\n".join(str(finding) for finding in obstacles if not finding.is_a(SWITCHED_OFF))

@@ -37,6 +37,7 @@ _WHOEVER_ASKS = (
     packages.NOT_NUMBA,
     packages.BROKEN_NUMBA,
     rocm.NO_ROC,
+    rocm.HIP_LACKS,
 )
 # The kinds of sign, the most specific first.
 _OWN_TEXT, _STRUCTURE, _VAGUE_TEXT, _EXCEPTION = range(4)

@@ -4,8 +4,10 @@ from . import Fault, FixedBy, Level, Results
 
 MISSING_DEPENDENCY = Fault("missing-dependency", level=Level.WARNING,
     cause="A library needs another that is not installed.",
-    fix="install what it names, from the release that it was built for",
-    errors=("librocm_sysdeps...cannot open shared object file",))
+    fix="install what it names, from the release that it was built for; for conda's libstdc++, put "
+    "`import numba_bootstrap` above your other imports",
+    errors=("version `GLIBCXX_...not found (required by ...libamd",
+            "version `CXXABI_...not found (required by ...libamd"))
 KFD_MISSING = Fault("kfd-missing",
     cause="A GPU is here, but /dev/kfd is not.",
     fix="load the GPU's kernel driver; give a container /dev/kfd and /dev/dri",
@@ -19,10 +21,17 @@ ROCM_IN_WSL = Fault("rocm-wsl", level=Level.NOTE,
     fix="if it does not, install ROCm as AMD's guide for WSL says; with librocdxg and a ROCm "
     "before 7.13, set HSA_ENABLE_DXG_DETECTION=1",
     errors=("hsa_init Failed, possibly no supported GPU devices",))
-HIP_MISMATCH = Fault("rocm-mismatch", results=Results.UNKNOWN,
-    cause="ROCm, its clang and numba-hip's bindings are not of one release.",
-    fix="install this ROCm's own libclang, or set NUMBA_HIP_LIBCLANG_FILE to it",
-    errors=("AssertionError: BC",))
+HIP_WORKAROUND = Fault("last-resort/numba-hip", level=Level.WARNING, results=Results.UNKNOWN,
+    cause="numba-hip runs on another ROCm than its bindings are for, which AMD does not support.",
+    fix="install the ROCm that they are for",
+    errors=("which AMD does not support",))
+ROCM_TOO_OLD = Fault("rocm-mismatch",
+    cause="numba-hip needs ROCm 6 or later.",
+    fix="install ROCm 6 or later, or use numba.roc of Numba 0.53.1",
+    errors=("dlsym ...hipGetDevicePropertiesR0600",))
+NO_FITTING_LLVM = Fault("rocm-mismatch/llvm", fixed_by=FixedBy.FIX,
+    cause="numba-hip has no LLVM that suits this ROCm.",
+    fix="install the release of rocm-llvm-python that has this ROCm's version")
 NO_TARGET = Fault("no-rocm-target", fixed_by=FixedBy.FIX,
     cause="This Numba has neither numba.roc nor numba.hip.",
     fix="install numba==0.53.1, the last with numba.roc, on Python 3.8 or 3.9",
@@ -57,6 +66,20 @@ HIP_REFUSES = Fault("hip-status",
     ),
     errors=("HipAPIError: [", "HIP error: ", "hipErrorNotSupported", "hipErrorNoBinaryForGpu",
             "hipErrorNoDevice", "hipErrorInvalidDevice"))
+HIP_LACKS = Fault("hip-lacks", fixed_by=FixedBy.PROGRAM,
+    cause="numba-hip lacks a part of `numba.cuda` that the program uses, such as float16, atomics "
+    "on arrays, dynamic shared memory, `debug` or `lineinfo`.",
+    fix="do without it; the page on ROCm in our docs has the list",
+    errors=("module 'numba.hip' has no attribute", "cannot import name '...' from 'numba.hip'",
+            "Unknown attribute '...' of type Module(<module 'numba.hip'",
+            "type object 'atomic' has no attribute", "numba.hip: no support for",
+            "No implementation of function Function(<class 'numba.hip.",
+            "No definition for lowering <built-in function print>",
+            "ld.lld: error: undefined symbol: numba_", "due to HIPRTC limitations",
+            "'numba.core.debuginfo' has no attribute 'finalize'", "Unsupported target: hip",
+            "has no attribute 'CU_DEVICE_ATTRIBUTE_compute_capability'",
+            "numba/hip/target.py...in generate_kernel_wrapper...NotImplementedError",
+            "numba/hip/typing_lowering/models.py...NotImplementedError"))
 PART_MISSING = Fault("rocm-missing",
     cause="A part of ROCm is not installed.",
     fix="install ROCm or DTK, or set ROCM_PATH to where it is",

@@ -107,6 +107,11 @@ class Report:
         return not self.obstacles and (self.launched or self.active or self.works_stock)
 
     @property
+    def is_unsupported(self) -> bool:
+        """Whether kernels run in a way that the GPU's maker does not support."""
+        return any(finding.code == WORKAROUND.code for finding in self.noted)
+
+    @property
     def reason(self) -> str:
         """Why kernels can launch or cannot, in one sentence."""
         for obstacle in self.obstacles:
@@ -115,8 +120,7 @@ class Report:
         if not self.usable:
             return "numba_bootstrap is off, and Numba alone would not take the toolkit that fits."
         names = " and the ".join(dict.fromkeys(name for name, _ in self.gpus))
-        unsupported = any(finding.is_a(WORKAROUND) for finding in self.noted)
-        how = ", by an unsupported workaround" if unsupported else ""
+        how = ", by an unsupported workaround" if self.is_unsupported else ""
         if self.launched:
             first = self.gpus[0][0] if self.gpus else "GPU"
             return f"A kernel was launched on the {first}{how}."

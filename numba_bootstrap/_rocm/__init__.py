@@ -14,6 +14,12 @@ def has_device(host: Host) -> bool:
     return host.has(DEVICE) or (host.has(WSL_DEVICE) and has_libraries(host))
 
 
+def can_open_device(host: Host) -> bool:
+    """Whether there is one, and this user may use it."""
+    device = DEVICE if host.has(DEVICE) else WSL_DEVICE
+    return has_device(host) and os.access(host.system(device), os.R_OK | os.W_OK)
+
+
 def has_target(host: Host) -> bool:
     """Whether a ROCm target is installed."""
     return any(row.locate(host) for row in TARGETS if row.backend == "rocm")
@@ -25,5 +31,9 @@ def has_libraries(host: Host) -> bool:
         names = os.listdir(host.system("/opt"))
     except OSError:
         names = []
-    named = any(map(host.get, (*ROOT_SETTINGS, "ROCMLITE_LIBRARY_PATH")))
-    return named or any(name.startswith(("rocm", "dtk")) for name in names)
+    return is_named(host) or any(name.startswith(("rocm", "dtk")) for name in names)
+
+
+def is_named(host: Host) -> bool:
+    """Whether a variable of the user's names it."""
+    return any(map(host.get, (*ROOT_SETTINGS, "ROCMLITE_LIBRARY_PATH")))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Callable, Iterator
 
 from .._core.host import Host
@@ -12,12 +11,11 @@ from .._faults.driver import NO_GPU
 from .._faults.rocm import KFD_MISSING, KFD_PERMISSION, ROCM_IN_WSL
 from .._install.installers import with_command
 from .._report import LIBRARY, PASSED_OVER, Library, Report
-from .._report.trial import Step
 from .._runtime.backend import DriverProbe, Exports
 from .._runtime.session import Session
 from .._runtime.target import installed
 from .._runtime.watchlist import Row
-from . import DEVICE
+from . import DEVICE, can_open_device
 from .discovery import Facts
 from .plan import LABELS
 from .planner import make_plan, warnings
@@ -62,7 +60,7 @@ def _device(host: Host, found: Facts) -> Iterator[Finding]:
     if found.device and not host.has(DEVICE):
         yield ROCM_IN_WSL.seen()
     elif found.device:
-        if not os.access(host.system(DEVICE), os.R_OK | os.W_OK):
+        if not can_open_device(host):
             yield KFD_PERMISSION.seen()
     elif found.gpus:
         yield KFD_MISSING.seen()
@@ -88,12 +86,12 @@ def targets(host: Host) -> list[RocmTarget]:
 
 
 def probe_driver(host: Host) -> None:
-    """The kernel's files tell all that we ask. No verdict rests on a launch, which is untested."""
+    """The kernel's files tell all that we ask."""
 
 
 def trial(
     host: Host, target: RocmTarget, may_launch: Callable[[], bool]
 ) -> Iterator[str | Finding]:
-    """Import the target, which starts its runtime. Kernels are left to the self-test."""
-    yield Step.IMPORT
-    target.load(target.module)
+    from .commands.trial_program import steps
+
+    return steps(host, target)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import string
+import sys
 from typing import Iterator, Mapping
 
 from .._core import binaries, files, packages
@@ -28,6 +29,7 @@ _BITCODE = (
     "lib/llvm-*/lib/clang/*/amdgcn/bitcode",
 )  # fmt: skip
 _NEEDED = (*_LIBRARIES, "llvm/lib", "lib/llvm/lib", "lib/rocm_sysdeps/lib")
+_CLASHES = ("cuda-bindings", "cuda-python", "nvidia-ml-py", "nvtx")
 _SIX_BITS = string.ascii_letters + string.digits + "._"
 _SYSTEM_ROOTS = ("opt/rocm", "opt/rocm/core*", "opt/rocm-*", "opt/dtk", "opt/dtk*", "usr")
 
@@ -77,6 +79,14 @@ class Facts(NamedTuple):
     given: Mapping[str, Part | None]  # what the user's variables name; None where it is not there
     stock: tuple[Part, ...]  # what `numba.roc` finds by itself, where that is enough for it
     stale: tuple[str, ...]  # the variables that name a root which is none
+    python: Version
+    hip_bindings: Version  # the ROCm that numba-hip's bindings are for
+    has_llvm_wheel: bool
+    clashes: tuple[str, ...]  # the installed packages whose modules those bindings have too
+
+    @property
+    def numba_release(self) -> Version:
+        return numbers(self.numba)
 
     @property
     def dtk_numba(self) -> bool:
@@ -97,17 +107,22 @@ def discover(host: Host) -> Facts:
     found = tuple(root for root in roots.values() if root.parts)
     real = [root.path for root in found if root.path != host.system("/usr")]
     folders = [f for root in real for f in _below(host, root, _NEEDED) if trust.covers(f, root)]
+    versions = packages.versions(host.path, "numba", "rocm-bindings-core", *_CLASHES)
     return Facts(
         roots=found,
         rocmlite=tuple(_rocmlite(host, real, trust)),
         targets=tuple(installed(host, "rocm")),
-        numba=packages.versions(host.path, "numba").get("numba", ""),
+        numba=versions.get("numba", ""),
         device=has_device(host),
-        gpus=tuple(_gpus(host)),
+        gpus=tuple(gpus(host)),
         library_folders=(*folders, *expand(host.root, "opt/hyhal/lib")),
         given=_all_given(host),
         stock=_stock(host, [part for root in found for part in root.parts]),
         stale=tuple(n for n in ROOT_SETTINGS[:2] if host.get(n) and not _leads_to(host, n, found)),
+        python=sys.version_info[:2],
+        hip_bindings=numbers(versions.get("rocm-bindings-core", ""))[:2],
+        has_llvm_wheel=bool(host.locate("rocm/llvm/librocmllvm.so")),
+        clashes=tuple(name for name in _CLASHES if name in versions),
     )
 
 
@@ -119,7 +134,7 @@ def libclang_in(folders: list[str]) -> list[str]:
 def _all_given(host: Host) -> dict[str, Part | None]:
     given = {kind: _given(host, kind) for kind, name in VARIABLES.items() if host.get(name)}
     for path in libclang_in(host.named(LIBCLANG_FOLDER))[:1]:
-        given.setdefault(Kind.LIBCLANG, Part(Kind.LIBCLANG, path, _clang_version(path)))
+        given.setdefault(Kind.LIBCLANG, _libclang(path))
     return given
 
 
@@ -184,7 +199,7 @@ def read_root(host: Host, root: str, origin: str) -> Root:
     def libraries(kind: str, name: str, folders: list[str]) -> list[Part]:
         paths = (p for f in folders for p in expand(f, f"{name}.so") or expand(f, f"{name}.so.*"))
         return [
-            Part(kind, path, _clang_version(path))
+            _libclang(path) if kind == Kind.LIBCLANG else Part(kind, path)
             for path in paths
             if not binaries.defect(host, path)
         ]
@@ -195,7 +210,14 @@ def read_root(host: Host, root: str, origin: str) -> Root:
         Kind.HIP, "libamdhip64", folders
     )
     parts += libraries(Kind.COMGR, "libamd_comgr", folders)
-    parts += libraries(Kind.LIBCLANG, "libclang", [os.path.join(folder, "lib") for folder in llvm])
+    of_llvm = [os.path.join(folder, "lib") for folder in llvm]
+    clangs = libraries(Kind.LIBCLANG, "libclang", of_llvm)
+    clangs += [
+        _libclang(path) for f in folders for path in expand(f, "libclang-*.so.1")
+    ]  # Debian's
+    parts += sorted(clangs, key=lambda clang: not clang.version)  # those with headers first
+    shared = (path for folder in (*folders, *of_llvm) for path in expand(folder, "libLLVM*"))
+    parts += [Part(Kind.LIBLLVM, path) for path in shared if ".so" in os.path.basename(path)][:1]
     for folder in llvm:
         tools = os.path.join(folder, "bin")
         own = folder == os.path.join(root, "llvm") and os.path.isdir(tools)
@@ -205,21 +227,38 @@ def read_root(host: Host, root: str, origin: str) -> Root:
     for folder in _below(host, root, _BITCODE):
         if has_bitcode(folder) or folder == os.path.join(root, "amdgcn", "bitcode"):
             parts.append(Part(Kind.BITCODE, folder, bitcode_version(folder)))
-    name = os.path.basename(os.path.realpath(root))
-    recorded = files.read_text(root, ".info", "version") or conda.get("rocr-runtime", "")
-    version = numbers(recorded or (name if name.startswith(("rocm-", "core-", "dtk")) else ""))[:2]
-    dtk = "dtk" in name.lower() or all(
+    dtk = "dtk" in os.path.basename(os.path.realpath(root)).lower() or all(
         os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda")
     )
-    return Root(root, origin, tuple(parts), version, dtk)
+    return Root(root, origin, tuple(parts), _version(host, root, parts), dtk)
 
 
-def _clang_version(path: str) -> Version:
-    """A libclang's version is that of the headers beside it; its own number stopped at 13."""
-    headers = (
-        expand(os.path.dirname(path), "clang/*") if "libclang" in os.path.basename(path) else []
-    )
-    return numbers(os.path.basename(headers[0]))[:1] if headers else ()
+def _version(host: Host, root: str, parts: list[Part]) -> Version:
+    """From AMD's record, conda's, the folder's name, HIP's file name, or else Debian's record."""
+    name, kinds = os.path.basename(os.path.realpath(root)), {part.kind: part for part in parts}
+    text = files.read_text(root, ".info", "version") or packages.in_conda(root).get("rocr-runtime")
+    if not text and name.startswith(("rocm-", "core-", "dtk")):
+        text = name
+    if not text and Kind.HIP in kinds:
+        text = os.path.realpath(kinds[Kind.HIP].path).rpartition(".so")[2][1:]
+    if not text and Kind.HSA in kinds and root == host.system("/usr"):
+        status = files.read_text(host.system("/var/lib/dpkg/status"))
+        text = "".join(re.findall(r"Package: libhsa-runtime64-1\n(?:.+\n)*?Version: (.+)", status))
+    return numbers(text or "")[:2]
+
+
+def clang_headers(libclang: str) -> str:
+    """The folder of this libclang's own headers; empty where they are not installed."""
+    folder, name = os.path.split(libclang)
+    debians = re.match(r"libclang-([0-9]+)\.so", name)
+    beside = os.path.join(folder, "..", f"llvm-{debians[1]}", "lib") if debians else folder
+    found = [*expand(folder, "clang/*"), *expand(os.path.normpath(beside), "clang/*")]
+    return next(iter(found), "")
+
+
+def _libclang(path: str) -> Part:
+    """Its version is that of its headers, since its own number stopped at 13."""
+    return Part(Kind.LIBCLANG, path, numbers(os.path.basename(clang_headers(path)))[:1])
 
 
 def has_bitcode(folder: str) -> bool:
@@ -228,8 +267,13 @@ def has_bitcode(folder: str) -> bool:
 
 
 def bitcode_version(folder: str) -> Version:
-    """The LLVM that wrote the bitcode: a file starts with "LLVM15.0.7", in 6-bit letters."""
-    head = b"".join(files.read(path, 64) for path in expand(folder, "ocml*")[:1])
+    """The LLVM that wrote the device libraries in this folder."""
+    return writer_of(b"".join(files.read(path, 64) for path in expand(folder, "ocml*")[:1]))
+
+
+def writer_of(bitcode: bytes) -> Version:
+    """The LLVM that wrote some bitcode, which starts with "LLVM15.0.7", in 6-bit letters."""
+    head = bitcode[:64]
     bits = int.from_bytes(head, "little")
     for start in range(6):
         text = "".join(_SIX_BITS[bits >> i & 63] for i in range(start, 8 * len(head), 6))
@@ -266,7 +310,8 @@ def _rocmlite(host: Host, roots: list[str], trust: Trust) -> list[str]:
     return found + rocmlite_in(host, host.get_paths("LD_LIBRARY_PATH"))
 
 
-def _gpus(host: Host) -> Iterator[str]:
+def gpus(host: Host) -> Iterator[str]:
+    """The architecture of each GPU that the kernel's driver knows."""
     for path in reversed(expand(host.root, "sys/class/kfd/kfd/topology/nodes/*/properties")):
         match = re.search(r"^gfx_target_version ([1-9][0-9]*)", files.read_text(path), re.MULTILINE)
         if match:

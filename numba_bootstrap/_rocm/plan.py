@@ -9,8 +9,8 @@ from .._core import ranking
 from .._core.value import NamedTuple
 from .._core.versions import dotted
 from .._faults import Finding, Install, Level
-from .._faults.rocm import LLVM_TOO_OLD, NO_TARGET, PART_MISSING
-from . import ROOT_SETTINGS
+from .._faults.rocm import LLVM_TOO_OLD, PART_MISSING
+from . import ROOT_SETTINGS, hip_plan
 from .discovery import VARIABLES, Facts, Part, Root
 from .target import USES_HIP_BINDINGS, Kind, RocmTarget
 
@@ -23,12 +23,15 @@ LABELS = {
     Kind.COMGR: "comgr",
     Kind.LIBCLANG: "libclang",
 }
-_ROCM_OF_NUMBA_HIP = (10,)  # PyPI has its bindings for no other, and it needs Numba before 0.64
 _CONDA = {
     Kind.HSA: ("rocr-runtime",),
     Kind.BITCODE: ("rocm-device-libs",),
     Kind.LLVM: ("llvm-tools", "lld"),
+    Kind.HIP: ("hip-runtime-amd",),
+    Kind.COMGR: ("rocm-comgr",),
+    Kind.LIBCLANG: ("libclang13", "clang"),
 }
+_NO_LIBCLANG = "install libclang and clang's headers: AMD's rocm-llvm-dev, or Debian's libclang-dev"
 
 
 class Plan(NamedTuple):
@@ -52,7 +55,7 @@ def choose(facts: Facts) -> Plan:
     }
     roots = ranking.ranked(facts.roots, criteria)
     # A root with nothing but LLVM, as /usr often is, gives its tools and is no ROCm.
-    tools = (Kind.LLVM, Kind.LIBCLANG)
+    tools = (Kind.LLVM, Kind.LIBCLANG, Kind.LIBLLVM)
     root = next((r for r in roots if any(part.kind not in tools for part in r.parts)), None)
     roots.sort(key=lambda other: other is not root)
     options = [] if facts.dtk_numba else list(facts.stock)
@@ -97,14 +100,9 @@ def _variables(facts: Facts, root: Root | None, parts: Mapping[str, Part]) -> di
 
 def _faults(facts: Facts, root: Root | None, parts: Mapping[str, Part]) -> Iterator[Finding]:
     if not facts.targets:
-        text = f"Numba {facts.numba} has no ROCm target."
-        if root and root.dtk:
-            yield NO_TARGET.seen(text, fix="install Hygon's Numba for this DTK")
-        elif root and root.version[:1] == _ROCM_OF_NUMBA_HIP:
-            yield NO_TARGET.seen(text, install=Install(pip=("numba-hip", "numba<0.64")))
-        else:
-            other = "take a numba-hip for this ROCm from AMD; PyPI's is for ROCm 10 alone"
-            yield NO_TARGET.seen(text, alternative=other)
+        yield hip_plan.offer(facts, root)
+    elif root and any(target.has(USES_HIP_BINDINGS) for target in facts.targets):
+        yield from hip_plan.findings(facts, root)
     for target in facts.targets:
         lacking = [kind for kind in target.needs if kind not in parts]
         if lacking:
@@ -112,7 +110,8 @@ def _faults(facts: Facts, root: Root | None, parts: Mapping[str, Part]) -> Itera
             install = Install(conda=tuple(n for kind in lacking for n in _CONDA.get(kind, ())))
             still_compiles = lacking == [Kind.HSA] and not facts.device
             level = Level.NOTE if still_compiles else Level.FAULT
-            yield PART_MISSING.seen(text, level=level, install=install)
+            fix = _NO_LIBCLANG if lacking == [Kind.LIBCLANG] else PART_MISSING.fix
+            yield PART_MISSING.seen(text, level=level, fix=fix, install=install)
     llvm, bitcode = parts.get(Kind.LLVM), parts.get(Kind.BITCODE)
     if llvm and bitcode and () < llvm.version < bitcode.version and Kind.ROCMLITE not in parts:
         needed = dotted(bitcode.version)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
+import os
 from typing import Any
 
-from .._core import files
+from .._core import files, loader
 from .._core.host import Host
+from .._core.versions import Version, numbers
 from .._faults import Finding
 from .._faults.settings import invalid_setting
 from .._runtime.session import Session
@@ -14,6 +18,7 @@ from .plan import Plan, choose
 from .target import Kind
 
 CAPTURED_ERRORS = "NUMBA_CAPTURED_ERRORS"
+_CPP_LIBRARY = "libstdc++.so.6.0.*"
 
 
 def make_plan(host: Host) -> Plan:
@@ -41,13 +46,31 @@ def warnings(host: Host, plan: Plan) -> list[Finding]:
     return [invalid_setting(host, name, why) for name, why in reasons.items()]
 
 
-def set_variables(session: Session, host: Host) -> None:
-    """Discover, plan, and set the variables."""
+def prepare(session: Session, host: Host) -> None:
+    """Discover, plan, set the variables, and load the C++ library that HIP will need."""
     plan = make_plan(host)
+    _load_newer_cpp_library(host, plan)
     session.variables.follow(CAPTURED_ERRORS, _follow)
     for name, value in plan.variables.items():
         session.variables.set(name, value)
     session.record(warnings(host, plan))
+
+
+def _load_newer_cpp_library(host: Host, plan: Plan) -> None:
+    """conda's HIP needs its own libstdc++, and NumPy or Numba would load the system's first."""
+    hip = plan.parts.get(Kind.HIP)
+    own = files.expand(os.path.dirname(hip.path), _CPP_LIBRARY) if hip else []
+    if not own or loader.loaded(host, "libstdc++.so.6", ""):
+        return
+    folders = [os.path.join(host.base_prefix, "lib"), *loader.folders(host, ("libstdc++",))]
+    others = [path for folder in folders for path in files.expand(folder, _CPP_LIBRARY)]
+    if all(_release(path) < _release(own[0]) for path in others):
+        with contextlib.suppress(OSError):  # HIP then fails to load, and that is reported
+            ctypes.CDLL(own[0])
+
+
+def _release(path: str) -> Version:
+    return numbers(path.rpartition(".so.")[2])
 
 
 def _follow(config: Any, value: str | None) -> None:

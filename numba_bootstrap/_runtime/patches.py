@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -65,6 +67,15 @@ class Patches:
 
         self.on_undo(restore)
         function.__code__ = relayed
+
+    def answer_in_this_thread(self, owner: Any, name: str, result: object) -> None:
+        """Have a function give this result in the current thread, and run as ever in the others."""
+        thread = get_ident()
+
+        def answer(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            return result if get_ident() == thread else original(*args, **kwargs)
+
+        self.wrap(owner, name, answer)
 
     def undo(self) -> None:
         """Take every change back."""

@@ -40,6 +40,8 @@ class Target:
     api = ""  # the module that kernels import, if not the one that wakes it
     types = "numba"  # the module that has `float32` and `int32`
     kernels = ""  # the self-test's file of kernels for it, if it cannot run those for CUDA
+    dispatchers = ".dispatcher"  # the module that compiles a function for its arguments
+    has_float16 = True
     newest: Version = ()  # the last release that `spans` was made from
     # The releases that have each trait: "0.9-0.26" ends before 0.26, and "0.26-" is open.
     spans: Mapping[Trait, str] = {}
@@ -82,6 +84,17 @@ class Target:
     def typeof(self, value: object) -> Any:
         """Its type for a kernel's argument."""
         return self.load("numba").typeof(value)
+
+    def argument_types(self, args: Any) -> tuple[Any, ...]:
+        """Its types for a signature, or for a tuple of examples and types."""
+        if isinstance(args, (tuple, list)):
+            return tuple(a if hasattr(a, "can_convert_to") else self.typeof(a) for a in args)
+        if not (isinstance(args, str) or hasattr(args, "return_type")):
+            kind = type(args).__name__
+            raise TypeError(
+                f"args must be a signature or a tuple of examples, and is of type {kind}"
+            )
+        return tuple(self.load(self.dispatchers).sigutils.normalize_signature(args)[0])
 
 
 def locate(row: Row, host: Host) -> str:

@@ -9,9 +9,10 @@ from typing import Any, Sequence
 import numpy as np
 
 from .._core.host import Host
-from .._cuda.commands.compile_for import Compiled, compile_on
+from .._cuda.commands.compile_for import compile_on
 from .._cuda.discovery.gpus import Driver, Gpu, as_declared
 from .._cuda.link import absent_gpu
+from .._report.compiled import Compiled
 from ._kernels import Kernel
 from ._kernels.target import target
 

@@ -2,12 +2,14 @@
 
 import math
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
 from .. import _rocm
 from .._backends import find_target
 from .._core.host import Host
+from .._rocm import architectures
 from .._rocm.target import RocmTarget
 from ._compare import agree
 from ._environment import facts
@@ -41,17 +43,19 @@ def check(name: str, where: str) -> str:
     target = _target()
     module, function = _KERNELS[name]
     kernel = getattr(import_module(f"._kernels.{target.kernels or module}", __package__), function)
-    a, b = (np.random.standard_normal((rows, 48)).astype(np.float32) for rows in (32, 64))
+    halves = [np.random.standard_normal((rows, 48)).astype(np.float16) for rows in (32, 64)]
+    a, b = (half.astype(np.float32) for half in halves)
+    shape: Any
     if function == "maths":
         x = a.ravel()
         inputs, shape = [x], (x.size // 64, 64)
         expected = np.exp(np.sin(x)) + np.log1p(x * x) + [*map(math.erf, x)]
     else:
-        inputs, shape, expected = [a, b], ((4, 2), (16, 16)), a @ b.T  # type: ignore[assignment]
+        inputs, shape = [half.view(np.uint16) for half in halves], ((4, 2), (16, 16))
+        expected = a @ b.T
     out = np.full(expected.shape, np.nan, np.float32)
     if where == COMPILER:
-        gpu = next((gpu["architecture"] for gpu in facts()["gpus"]), "gfx906")
-        code = target.compile(kernel.py_func, [*inputs, out], gpu)
-        return f"{target.output} for {gpu}, {len(code)} bytes"
+        gpu = next((gpu["architecture"] for gpu in facts()["gpus"]), architectures.DEFAULT)
+        return f"a code object for {target.compile(kernel, [*inputs, out], gpu)}"
     kernel[shape](*inputs, out)
     return agree(out, expected, 1e-4)

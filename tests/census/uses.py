@@ -358,8 +358,9 @@ def is_declared(function):
     """Whether the target declares this function of `math`, which came late."""
     from importlib import import_module
 
+    module = "typing_lowering.math" if cuda.__name__ == "numba.hip" else "cudamath"
     return (
-        IS_MLIR or f"math.{function}" in open(import_module("numba.cuda.cudamath").__file__).read()
+        IS_MLIR or f"math.{function}" in open(import_module(f"numba.cuda.{module}").__file__).read()
     )
 
 

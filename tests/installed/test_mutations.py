@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from numba_bootstrap import _backends
+from numba_bootstrap._runtime.repair import backends_repairs
 
 from .. import upstream
 from ..mutations import subjects, trial
@@ -20,6 +21,12 @@ NOT_IN_A_SET_UP = {
     *["workers", "explanations", "ansi-paths", "redirector"],
     *["inner-annotations", "long-tuples", "jax-arrays"],
     *["shuffle-mode", "debug-tables", "cpp-headers", "binding-enums"],
+    # No registry has the ROCm on which numba-hip works stock, to tell a sound refactor by.
+    *(
+        repair.code
+        for repair in backends_repairs("rocm")
+        if repair.code.startswith(("hip", "comgr"))
+    ),
 }
 EACH = pytest.mark.parametrize("subject", subjects.SUBJECTS, ids=lambda s: s.__name__)
 

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from ..support import cache, installs, standins
+from .. import rocm
+from ..support import amd, cache, installs, standins
 from ..support.machine import IMPORT, execute
 from ..support.programs import STATUS
 from .test_doctor import doctor, fake_package
@@ -111,7 +112,7 @@ def test_numba_s_reports_roc_as_available(roc, dtk, log):
     machine = {"files": dtk, "STANDIN_LOG": log}
     assert re.search("ROC Available +: False", roc.call("-m", "numba", "-s", **machine).stdout)
     assert re.search("ROC Available +: True", roc.cli("run", "-m", "numba", "-s", **machine).stdout)
-    assert set(log.read_text().split()) == {
+    assert set(log.read_text().split()) - {"ROC_Finalize"} == {
         "/opt/dtk-24.04/lib/libhelper.so.1",
         "/opt/dtk-24.04/lib/libhsa-runtime64.so",
         "/opt/numba_install_dep/librocmlite.so",
@@ -166,7 +167,8 @@ def test_a_cuda_machine_loads_no_rocm_code_and_the_setting_chooses(built_in, dtk
 
 
 def test_doctor_on_rocm(roc, no_toolkit, dtk):
-    doctor(roc, 0, "DTK 24.4", "gfx90a", "librocmlite is loaded from", files=dtk)
+    # This librocmlite loads, and cannot compile.
+    doctor(roc, 1, "DTK 24.4", "gfx90a", "librocmlite is loaded from", "to compile", files=dtk)
     doctor(no_toolkit, 1, "has no ROCm target", "Hygon's Numba", files=dtk)
     doctor(roc, 1, "'numpy<1.24'", files=dtk, path=[cache.wheels("numpy==1.24.4", python="3.8")])
     (dtk / "opt/dtk-24.04/lib/libhelper.so.1").unlink()
@@ -200,19 +202,40 @@ def test_the_selftest_compiles_for_rocm(roc):
     assert result.returncode == 0 and result.stdout.count("a code object for gfx906") == 3
 
 
-@pytest.mark.full
-def test_numba_hip_gets_one_root_and_a_mismatch_is_named():
-    python = installs.Install("3.11", "0.63.1", extra=("numba-hip==0.2.1",)).get()
-    root = cache.conda("hip-runtime-amd=6.3.3", "rocm-device-libs=6.4.3", "libclang=18", "clang=18")
-    expected = {"ROCM_HOME": str(root), "NUMBA_HIP_LIBCLANG_FILE": f"{root}/lib/libclang.so"}
-    assert python.booted(STATUS, ROCM_PATH=root, ROCM_HOME="/stale").value["variables"] == expected
-    doctor(
-        python,
-        1,
-        "built for ROCm 10.0; found ROCm 6.3",
-        "clang 19; found libclang 18",
-        ROCM_PATH=root,
-    )
+def test_the_selftest_launches_its_kernels_where_fresh_memory_holds_junk(roc, tmp_path):
+    machine = amd.with_hsa(tmp_path)
+    without = roc.cli("selftest", NUMBA_BOOTSTRAP_DISABLE="hidden-arguments", **machine)
+    assert "3 of 5 stages failed" in without.stdout
+    result = roc.cli("selftest", "--require-gpu", **machine)
+    assert result.returncode == 0 and result.stdout.count("largest error") == 3, result.output
+    doctor(roc, 0, "A kernel was launched on the gfx90a", "It needs the import", **machine)
+    doctor(roc, 1, "missed its array", NUMBA_BOOTSTRAP_DISABLE="hidden-arguments", **machine)
+
+
+def test_some_of_numba_rocs_own_tests_pass(tmp_path):
+    outcomes = rocm.suite_outcomes(amd.with_hsa(tmp_path), "hsapy/test_[bp]*.py")
+    assert set(outcomes.values()) == {""}, outcomes
+
+
+def test_compile_for_gives_a_code_object_and_its_needs(roc):
+    debians()
+    program = """
+import json
+from numba import float32, roc
+def kernel(x):
+    shared = roc.shared.array(shape=8, dtype=float32)
+    shared[roc.get_local_id(0)] = x[0]
+    x[1] = shared[int(x[1])]
+built = [numba_bootstrap.compile_for(k, "void(float32[:])", gpu) for k, gpu in ((kernel, "MI50"), (roc.jit(kernel), "MI250X"))]
+print(json.dumps([[c.architecture, c.shared_bytes, c.local_bytes, c.registers > 0] for c in built]))
+"""
+    assert roc.booted(program).value == [["gfx906", 32, 0, True], ["gfx90a", 32, 0, True]]
+
+
+def test_librocmlite_is_finalized_at_the_end(roc, dtk, log):
+    program = "from numba import roc; roc.hlc.libhlc.HLC()"
+    assert roc.booted(program, files=dtk, STANDIN_LOG=log).returncode == 0
+    assert log.read_text().split()[-1] == "ROC_Finalize"
 
 
 def test_a_worker_keeps_the_users_librocmlite(roc, dtk):

@@ -126,3 +126,24 @@ def link_tree(source, target):
             shutil.copy2(file, copy)
 
     shutil.copytree(source, target, symlinks=True, copy_function=link, dirs_exist_ok=True)
+
+
+def debian(suite, *packages):
+    """The files of these packages of another Debian, and of all that they need."""
+
+    def build(folder):
+        apt = folder / "apt"
+        for needed in ("lists/partial", "archives/partial", "none"):
+            (apt / needed).mkdir(parents=True)
+        (apt / "status").touch()
+        (apt / "list").write_text(f"deb http://deb.debian.org/debian {suite} main\n")
+        places = {"Etc::SourceList": "list", "Etc::SourceParts": "none", "State::Status": "status"}
+        places.update({"State::Lists": "lists", "Cache": "."})
+        command = [tool("apt-get"), *(f"-oDir::{key}={apt / at}" for key, at in places.items())]
+        call(*command, "update")
+        call(*command, "install", "--download-only", "--no-install-recommends", "-y", *packages)
+        for archive in apt.glob("archives/*.deb"):
+            call("dpkg", "-x", archive, folder)
+        shutil.rmtree(apt)
+
+    return cached(build, "debian", suite, *packages)

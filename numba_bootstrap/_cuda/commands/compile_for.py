@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
 from ..._core.errors import BootstrapError
@@ -12,8 +11,10 @@ from ..._core.host import Host
 from ..._core.versions import dotted
 from ..._faults.driver import DRIVER_MISSING
 from ..._faults.toolkit import LIBNVVM_UNFIT
+from ..._report.compiled import Compiled
 from ..._runtime import session as sessions
 from ..._runtime.target import installed
+from ..._runtime.watchlist import target_modules
 from .. import switches
 from ..discovery import declared, gpus, inventory
 from ..discovery.kinds import PIN, Kind
@@ -23,28 +24,6 @@ from ..link.no_cache import without_cache
 from ..loaded_target import Cuda
 from ..plan.choice import Plan, choose
 from ..planner import first_fault
-
-
-@dataclass(frozen=True)
-class Compiled:
-    """A kernel for one GPU. Its last three figures are None if no assembler is installed."""
-
-    architecture: str
-    ptx: str = field(repr=False)
-    registers: int | None = None
-    shared_bytes: int | None = None
-    local_bytes: int | None = None
-
-    @property
-    def assembled(self) -> bool:
-        """Whether it has gone on from PTX to machine code."""
-        return self.registers is not None
-
-    def __str__(self) -> str:
-        if not self.assembled:
-            return f"{self.architecture}: stopped at PTX, since no installed assembler serves it"
-        memory = f"{self.shared_bytes} bytes of shared and {self.local_bytes} of local memory"
-        return f"{self.architecture}: {self.registers} registers, {memory}"
 
 
 def compile_for(kernel: Any, args: Any, gpu: str) -> Compiled:
@@ -62,7 +41,7 @@ def compile_on(target: CudaTarget, kernel: Any, args: Any, gpu: gpus.Gpu) -> Com
     """Compile, link and assemble with this target, and with the toolkit of this process."""
     plan = _plan(target)
     _raise_unless_served(plan, gpu)
-    # This process's nvJitLink may have dropped the GPU, where another one that is installed has not.
+    # This process's nvJitLink may have dropped the GPU, where another that is here has not.
     can_link = bool(plan.nvjitlink) and plan.facts.release(plan.nvjitlink).knows(gpu.capability)
     max_registers = getattr(kernel, "targetoptions", {}).get("max_registers")
     with without_cache(plan):
@@ -77,7 +56,7 @@ def compile_on(target: CudaTarget, kernel: Any, args: Any, gpu: gpus.Gpu) -> Com
         return Compiled(re.findall(r"(?m)^\.target +(sm_[0-9]+)", ptx)[0], ptx)
     name = re.findall(r"\.entry +([^\s(]+)", ptx)[0]
     needs = cubin.resources(code, name, gpu.capability)
-    return Compiled("sm_{}{}".format(*gpu.capability), ptx, *needs)
+    return Compiled("sm_{}{}".format(*gpu.capability), ptx, *needs, code)
 
 
 def _target_of(host: Host, kernel: Any, args: Any) -> CudaTarget:
@@ -86,6 +65,8 @@ def _target_of(host: Host, kernel: Any, args: Any) -> CudaTarget:
         raise TypeError(f"{kernel.__name__} is compiled for the CPU: pass a `cuda.jit` kernel")
     if not (hasattr(kernel, "py_func") or inspect.isfunction(kernel)):
         raise TypeError(f"{kernel!r} is neither a `cuda.jit` kernel nor a function")
+    if any(type(kernel).__module__.startswith(module) for module in target_modules("rocm")):
+        raise TypeError(f"{kernel.py_func.__name__} is for AMD's GPUs: name one, such as MI300X")
     used = [kernel]
     if inspect.isfunction(kernel):
         names = inspect.getclosurevars(kernel)

@@ -12,15 +12,16 @@ from . import releases
 from .gpus import Driver, Gpu
 
 
-def _items(text: str) -> list[str]:
-    items = [clean(item) for item in re.split("[,;\n]", clean(text))]
-    return list(filter(None, items)) or [""]
+def items(text: str) -> list[str]:
+    """The entries of a list, as people type it."""
+    found = [clean(item) for item in re.split("[,;\n]", clean(text))]
+    return list(filter(None, found)) or [""]
 
 
 def drivers(text: str) -> list[Driver]:
     """Each driver of a list: a release, as 535 or 535.104.05, or its CUDA version, as 12.2."""
     found = []
-    for item in _items(text):
+    for item in items(text):
         match = re.fullmatch(
             r"(?i)(?:cuda|driver|r|v)?[ -]*([0-9]{2,3}(?:\.[0-9]{1,3}){0,2})", item
         )
@@ -42,7 +43,7 @@ def drivers(text: str) -> list[Driver]:
 
 def gpus(text: str) -> list[Gpu]:
     """Each GPU of a list: 7.5, sm_75, T4, or its name as nvidia-smi prints it."""
-    return [_gpu(item) for item in _items(text)]
+    return [_gpu(item) for item in items(text)]
 
 
 def _gpu(item: str) -> Gpu:
@@ -64,7 +65,7 @@ def _gpu(item: str) -> Gpu:
 def machines(text: str) -> list[tuple[Gpu, Driver]]:
     """Each machine of a list, written as GPU@DRIVER."""
     found = []
-    for item in _items(text):
+    for item in items(text):
         gpu, sign, driver = item.rpartition("@")
         if not sign:
             raise ValueError(f"{item!r} is no machine: write GPU@DRIVER, as in T4@535")

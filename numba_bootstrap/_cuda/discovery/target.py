@@ -29,7 +29,6 @@ class CudaTarget(Target):
     """What the CUDA plan and the repairs ask of a target."""
 
     config = "numba.core.config"  # the module with its settings
-    dispatchers = ".dispatcher"  # the module with its class of kernels
     callee_compilers = "CUDADispatcher.compile_device"  # there: what compiles a called function
     is_part_of_numba = False  # and so never out of step with it
     oldest_numba: Version = ()  # with an older one, nothing is repaired

@@ -30,7 +30,7 @@ def build(
             kernel.targetoptions["link"], options["link"] = itertools.tee(files)
         elif files is not None:
             options["link"] = list(files)  # the target adds to it
-        return target.build(kernel.py_func, _types(target, args), options, link)
+        return target.build(kernel.py_func, target.argument_types(args), options, link)
 
 
 def _for_any_gpu(options: dict[str, Any]) -> dict[str, Any]:
@@ -38,24 +38,11 @@ def _for_any_gpu(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name != "chip"}
 
 
-def _types(target: CudaTarget, args: Any) -> tuple[Any, ...]:
-    if isinstance(args, (tuple, list)):
-        return tuple(arg if hasattr(arg, "can_convert_to") else target.typeof(arg) for arg in args)
-    if not (isinstance(args, str) or hasattr(args, "return_type")):
-        kind = type(args).__name__
-        raise TypeError(f"args must be a signature or a tuple of examples, and is of type {kind}")
-    return tuple(target.load(target.dispatchers).sigutils.normalize_signature(args)[0])
-
-
 @contextlib.contextmanager
 def _standing_in(target: CudaTarget, capability: Version) -> Iterator[None]:
     """In this thread, the current GPU has this compute capability. Other threads keep theirs."""
     patches, thread, touched = Patches(), threading.get_ident(), set()
-    device = SimpleNamespace(compute_capability=capability, id=0)
-
-    def get_context(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        is_ours = threading.get_ident() == thread
-        return SimpleNamespace(device=device) if is_ours else original(*args, **kwargs)
+    context = SimpleNamespace(device=SimpleNamespace(compute_capability=capability, id=0))
 
     def compile_callee(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if threading.get_ident() == thread and id(args[0]) not in touched:
@@ -66,7 +53,7 @@ def _standing_in(target: CudaTarget, capability: Version) -> Iterator[None]:
     dispatchers = target.load(target.dispatchers)
     with dispatchers.global_compiler_lock:
         try:
-            patches.wrap(target.load(".cudadrv.devices"), "get_context", get_context)
+            patches.answer_in_this_thread(target.load(".cudadrv.devices"), "get_context", context)
             for owner, name in resolve(dispatchers, target.callee_compilers):
                 patches.wrap(owner, name, compile_callee)
             yield

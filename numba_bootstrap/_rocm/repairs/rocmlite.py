@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import weakref
 from typing import Any
 
 from ..._faults import Fault, FixedBy
@@ -74,6 +75,7 @@ def _load(rocm: Rocm, original: Original, self: Any) -> None:
         hlc.ROC_ModuleEmitBRIG.restype = ctypes.c_size_t
         hlc.ROC_SetCommandLineOption.argtypes = [ctypes.c_int, ctypes.c_void_p]
         hlc.ROC_Initialize()
+        weakref.finalize(hlc, hlc.ROC_Finalize)
         type(self).hlc = hlc
 
 

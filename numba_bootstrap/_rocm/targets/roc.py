@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+import re
 from types import SimpleNamespace
-from typing import Any, Sequence
+from typing import TYPE_CHECKING, Any, Sequence
 
 from ..._core.host import Host
+from ..._runtime.patches import Patches
 from ..._runtime.watchlist import Row
-from ..target import COMPILES_WITH_HLC, Kind, RocmTarget
+from ..target import COMPILES_WITH_HLC, WRITES_ARGUMENTS, Kind, RocmTarget
+
+if TYPE_CHECKING:
+    from ..._report.compiled import Compiled
+
+# As the assembly has them: from version 3 of the code object, and in version 2.
+_RESOURCES = (
+    r"\.vgpr_count:|workitem_vgpr_count =",
+    r"\.group_segment_fixed_size:|group_segment_byte_size =",
+    r"\.private_segment_fixed_size:|private_segment_byte_size =",
+)
 
 
 class Roc(RocmTarget):
     """`numba.roc`, whose kernels are written in a dialect of their own."""
 
     newest = (0, 53, 1)
-    spans = {COMPILES_WITH_HLC: "0-"}
+    spans = {COMPILES_WITH_HLC: "0-", WRITES_ARGUMENTS: "0-"}
     kernels = "roc"
-    output = "a code object"
+    dispatchers = ".decorators"
 
     def __init__(self, row: Row, host: Host, folder: str) -> None:
         super().__init__(row, host, folder)
@@ -28,10 +40,20 @@ class Roc(RocmTarget):
     def device_name(self) -> Any:
         return self.load().get_context().agent.name
 
-    def compile(self, function: Any, args: Sequence[object], gpu: str) -> Any:
-        roc, context = self.load(), SimpleNamespace(agent=SimpleNamespace(name=gpu.encode()))
-        roc.hsadrv.devices.get_context = lambda: context  # all that a compile asks of the device
-        code = roc.compiler.compile_kernel(function, tuple(map(self.typeof, args))).binary
-        if code[:4] != b"\x7fELF" or code[18] != 224:
+    def global_index(self) -> Any:
+        roc = self.load()
+        return roc.jit(device=True)(lambda: roc.get_global_id(0))
+
+    def _compile(self, kernel: Any, types: Sequence[Any], gpu: str, patches: Patches) -> Compiled:
+        from ..._report.compiled import Compiled
+
+        if hasattr(kernel, "binary"):
+            raise TypeError("with a signature, `roc.jit` keeps no function: pass the plain one")
+        context = SimpleNamespace(agent=SimpleNamespace(name=gpu.partition(":")[0].encode()))
+        patches.answer_in_this_thread(self.load(".hsadrv.devices"), "get_context", context)
+        built = self.load(".compiler").compile_kernel(getattr(kernel, "py_func", kernel), types)
+        if built.binary[:4] != b"\x7fELF" or built.binary[18] != 224:
             raise AssertionError("the result is not an AMDGPU code object")
-        return code
+        found = (re.search(f"(?:{name}) *([0-9]+)", built.assembly) for name in _RESOURCES)
+        registers, shared, local = (int(match[1]) if match else None for match in found)
+        return Compiled(gpu, "", registers, shared, local, built.binary)

@@ -1,7 +1,7 @@
 """Kernel 1: one thread for each element of C, reading straight from global memory."""
 
 from . import Array
-from .target import cuda, float32
+from .target import cuda, float32, widen
 
 SIDE = 16
 
@@ -12,5 +12,5 @@ def gemm_naive(a: Array, b: Array, c: Array) -> None:
     if row < c.shape[0] and column < c.shape[1]:
         total = float32(0)
         for k in range(a.shape[1]):
-            total += float32(a[row, k]) * float32(b[column, k])
+            total += widen(a[row, k]) * widen(b[column, k])
         c[row, column] = total

@@ -1,10 +1,11 @@
-"""The portable kernels again, in `numba.roc`'s words, and in float32, since it has no half."""
+"""The portable kernels again, in `numba.roc`'s words."""
 
 import math
 
 from numba import float32, roc
 
 from . import Array
+from .half import widen
 
 SIDE = 16
 
@@ -22,7 +23,7 @@ def gemm_naive(a: Array, b: Array, c: Array) -> None:
     if row < c.shape[0] and column < c.shape[1]:
         total = float32(0)
         for k in range(a.shape[1]):
-            total += a[row, k] * b[column, k]
+            total += widen(a[row, k]) * widen(b[column, k])
         c[row, column] = total
 
 
@@ -35,8 +36,8 @@ def gemm_tiled(a: Array, b: Array, c: Array) -> None:
     row, left = roc.get_global_id(1), roc.get_group_id(0) * SIDE
     total = float32(0)
     for start in range(0, a.shape[1], SIDE):
-        a_tile[y, x] = a[row, start + x]
-        b_tile[y, x] = b[left + y, start + x]
+        a_tile[y, x] = widen(a[row, start + x])
+        b_tile[y, x] = widen(b[left + y, start + x])
         roc.barrier(roc.CLK_LOCAL_MEM_FENCE)
         for i in range(SIDE):
             total += a_tile[y, i] * b_tile[x, i]

@@ -1,6 +1,7 @@
-"""The CUDA target that this process tests. The kernels are the same for each."""
+"""The target that this process tests. The kernels are the same for each."""
 
 import os
+from importlib import import_module
 from typing import Any
 
 from ..._backends import find_target
@@ -10,6 +11,8 @@ from .._stages import TARGET
 target = find_target(Host.current(), os.environ.get(TARGET, ""))
 cuda = target.load()
 float32, int32 = target.load(target.types).float32, target.load(target.types).int32
+# Makes a float32 of an element of a half-precision array.
+widen = float32 if target.has_float16 else import_module(".half", __package__).widen
 
 
 def instruction(text: str, inputs: str = "", gives: bool = False) -> Any:

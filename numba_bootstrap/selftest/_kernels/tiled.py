@@ -1,7 +1,7 @@
 """Kernel 2: a block copies a tile of A and of B to shared memory, and uses each value 16 times."""
 
 from . import Array
-from .target import cuda, float32
+from .target import cuda, float32, widen
 
 SIDE = 16
 PADDED = SIDE + 1  # so that a column of the tile lies in 16 different banks
@@ -20,9 +20,9 @@ def gemm_tiled(a: Array, b: Array, c: Array) -> None:
         a_tile[y, x] = 0
         b_tile[y, x] = 0
         if k < a.shape[1] and row < a.shape[0]:
-            a_tile[y, x] = a[row, k]
+            a_tile[y, x] = widen(a[row, k])
         if k < b.shape[1] and left + y < b.shape[0]:
-            b_tile[y, x] = b[left + y, k]
+            b_tile[y, x] = widen(b[left + y, k])
         cuda.syncthreads()
         for i in range(SIDE):
             total += a_tile[y, i] * b_tile[x, i]

@@ -7,15 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static int note(const char *text)
+{
+    const char *path = getenv("STANDIN_LOG");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    return file && fprintf(file, "%s\n", text) && fclose(file);
+}
+
 __attribute__((constructor)) static void loaded(void)
 {
     Dl_info self;
-    const char *path = getenv("STANDIN_LOG");
-    FILE *file = path ? fopen(path, "a") : NULL;
-    if (file && dladdr((void *)loaded, &self)) {
-        fprintf(file, "%s\n", self.dli_fname);
-        fclose(file);
-    }
+    if (dladdr((void *)loaded, &self))
+        note(self.dli_fname);
 }
 
 #define NOTHING(name) int name(void) { return helper(); }
@@ -43,8 +46,9 @@ int hsa_queue_create(uint64_t agent, uint32_t size, int type, void *callback, vo
     return 0;
 }
 #elif defined ROCMLITE
-NOTHING(ROC_Initialize) NOTHING(ROC_Finalize) NOTHING(ROC_ParseModule) NOTHING(ROC_ParseBitcode)
+NOTHING(ROC_Initialize) NOTHING(ROC_ParseModule) NOTHING(ROC_ParseBitcode)
 NOTHING(ROC_ModuleEmitBRIG) NOTHING(ROC_SetCommandLineOption)
+int ROC_Finalize(void) { return note("ROC_Finalize"); }
 #else
 int helper(void) { return 0; }
 #endif

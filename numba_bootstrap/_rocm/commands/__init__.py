@@ -1,0 +1,1 @@
+"""What only the commands and `compile_for` need."""

@@ -1,0 +1,1 @@
+"""Asks ROCm's compiler libraries what they are, and what they can read."""
