@@ -43,8 +43,10 @@ def gist(error):
 
 
 def _outcome(result):
-    errors = re.findall(r"(?m)^\S*?(\w*Error\b.*)", result.stderr) or ["it crashes"]
-    return f"`{gist(errors[-1])}`" if result.returncode else "right"
+    """What is said of a run: the gist of its error, as far as its first colon or full stop."""
+    errors = re.findall(r"(?m)^\S*?\w*Error: (.*)", result.stderr) or ["it crashes"]
+    said = re.split(r"[:.] ", gist(errors[-1]))[0].replace("'b'", "").replace("''", "")
+    return f"fails: `{said}`" if result.returncode else "right"
 
 
 def _rows(rocm):
@@ -55,12 +57,9 @@ def _rows(rocm):
                 gpus = defaultdict(list)
                 for gpu in amd.GPUS:
                     result = python.call("-c", program, **rocm.machine(root, gpu))
-                    gpus[_outcome(result).replace(gpu, "GPU")[:110]].append(gpu)
-                named = {said: ", ".join(some) for said, some in gpus.items()}
-                each = (f"{some}: {said}" for said, some in named.items())
-                cells.append(
-                    "; ".join(each) if len(named) > 1 else f"all five: {next(iter(named))}"
-                )
+                    gpus[_outcome(result).replace(gpu, "the GPU")].append(gpu)
+                each = (f"{', '.join(some)}: {said}" for said, some in gpus.items())
+                cells.append("; ".join(each) if len(gpus) > 1 else next(iter(gpus)))
             yield [rocm, numba, *cells]
 
 

@@ -29,6 +29,11 @@ ROCM_TOO_OLD = Fault("rocm-mismatch",
     cause="numba-hip needs ROCm 6 or later.",
     fix="install ROCm 6 or later, or use numba.roc of Numba 0.53.1",
     errors=("dlsym ...hipGetDevicePropertiesR0600",))
+BROKEN_COMGR = Fault("rocm-mismatch/comgr", fixed_by=FixedBy.FIX,
+    cause="conda-forge's comgr 6.1 cannot compile HIP: it gives LLVM an unknown option.",
+    fix="install conda-forge's hip-runtime-amd 6.3 or later",
+    errors=("Unknown command line argument '-relink-builtin-bitcode-postop'",
+            "comgr 6.1 cannot compile HIP"))
 NO_FITTING_LLVM = Fault("rocm-mismatch/llvm", fixed_by=FixedBy.FIX,
     cause="numba-hip has no LLVM that suits this ROCm.",
     fix="install the release of rocm-llvm-python that has this ROCm's version")

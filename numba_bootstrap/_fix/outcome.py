@@ -10,7 +10,7 @@ from .. import _backends
 from .._core import child, stops
 from .._core.host import Host
 from .._doctor.examine import examine
-from .._faults import Finding, Install, Level, driver, packages, toolkit
+from .._faults import Finding, Install, Level, driver, packages, rocm, toolkit
 from .._report import Report
 from .._report.trial import Step
 
@@ -19,6 +19,7 @@ _MARK = "numba-bootstrap-outcome "
 _BEYOND_A_SEARCH = (
     packages.TIMED_OUT, packages.HIDDEN_PACKAGE, driver.CONTEXT_REFUSED, driver.DRIVER_BROKEN,
     toolkit.LIBNVVM_MISSING, toolkit.LIBNVVM_UNFIT, toolkit.LIBDEVICE_MISSING,
+    rocm.ROCM_TOO_OLD, rocm.BROKEN_COMGR, rocm.PART_MISSING, rocm.NO_TARGET,
 )  # fmt: skip
 
 
@@ -33,6 +34,7 @@ class Outcome(NamedTuple):
     is_urgent: bool = False  # that answer is for something that is wrong, and not for a note
     working: Sequence[str] = ()  # each trial that has passed
     is_hopeless: bool = False
+    backend: str = ""
 
     @property
     def passed(self) -> bool:
@@ -56,6 +58,7 @@ def of_report(report: Report) -> Outcome:
     stuck = [finding for finding in report.findings if is_wrong(finding) and not finding.install]
     outcome = Outcome(
         target=_backends.for_host(host).targets(host)[0].distribution,
+        backend=_backends.chosen(host),
         wanted=Install(pip, conda),
         is_urgent=any(is_wrong(finding) and finding.install for finding in report.findings),
         working=[label(t.name, t.with_import) for t in report.trials if not t.error],

@@ -195,6 +195,8 @@ class Search:
             self.count += 1
             stock = any(trial.endswith(outcome.label("", False)) for trial in self._start.working)
             left = outcome.of_scratch(host, self._seconds, stock)
+            if left.backend not in ("", self._start.backend):  # as if the target had never been
+                return done._replace(failure=f"it takes {self._start.target} away")
             if self._check and not left.is_urgent:
                 left = with_check(left, self._check(host))
             gone = {r.name for r in scratch.replaced} - set(versions)

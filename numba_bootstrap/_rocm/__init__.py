@@ -31,7 +31,8 @@ def has_libraries(host: Host) -> bool:
         names = os.listdir(host.system("/opt"))
     except OSError:
         names = []
-    return is_named(host) or any(name.startswith(("rocm", "dtk")) for name in names)
+    by_conda = os.path.exists(os.path.join(host.prefix, "lib", "libamdhip64.so"))
+    return is_named(host) or by_conda or any(name.startswith(("rocm", "dtk")) for name in names)
 
 
 def is_named(host: Host) -> bool:

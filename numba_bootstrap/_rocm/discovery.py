@@ -60,6 +60,7 @@ class Root(NamedTuple):
     parts: tuple[Part, ...]
     version: Version = ()
     dtk: bool = False
+    is_condas: bool = False
 
     def part(self, kind: str) -> Part | None:
         """Its best part of this kind."""
@@ -79,6 +80,7 @@ class Facts(NamedTuple):
     given: Mapping[str, Part | None]  # what the user's variables name; None where it is not there
     stock: tuple[Part, ...]  # what `numba.roc` finds by itself, where that is enough for it
     stale: tuple[str, ...]  # the variables that name a root which is none
+    prefix: str
     python: Version
     hip_bindings: Version  # the ROCm that numba-hip's bindings are for
     has_llvm_wheel: bool
@@ -119,6 +121,7 @@ def discover(host: Host) -> Facts:
         given=_all_given(host),
         stock=_stock(host, [part for root in found for part in root.parts]),
         stale=tuple(n for n in ROOT_SETTINGS[:2] if host.get(n) and not _leads_to(host, n, found)),
+        prefix=host.prefix,
         python=sys.version_info[:2],
         hip_bindings=numbers(versions.get("rocm-bindings-core", ""))[:2],
         has_llvm_wheel=bool(host.locate("rocm/llvm/librocmllvm.so")),
@@ -230,7 +233,7 @@ def read_root(host: Host, root: str, origin: str) -> Root:
     dtk = "dtk" in os.path.basename(os.path.realpath(root)).lower() or all(
         os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda")
     )
-    return Root(root, origin, tuple(parts), _version(host, root, parts), dtk)
+    return Root(root, origin, tuple(parts), _version(host, root, parts), dtk, "rocm-comgr" in conda)
 
 
 def _version(host: Host, root: str, parts: list[Part]) -> Version:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from .._core.files import same_file
 from .._core.versions import Version, dotted
 from .._faults import Finding, Install
-from .._faults.rocm import HIP_WORKAROUND, NO_FITTING_LLVM, NO_TARGET, ROCM_TOO_OLD
+from .._faults.rocm import BROKEN_COMGR, HIP_WORKAROUND, NO_FITTING_LLVM, NO_TARGET, ROCM_TOO_OLD
 from .discovery import Facts, Root
 from .target import Kind
 
@@ -54,7 +55,7 @@ def offer(facts: Facts, root: Root | None) -> Finding:
     if facts.numba_release >= _NUMBA_LIMIT:
         text += f" Installing numba-hip downgrades Numba to before {dotted(_NUMBA_LIMIT)}."
     llvm = [_llvm_wheel(root)] if _lacks_llvm(root) else []
-    wanted = Install(pip=("numba-hip", f"numba<{dotted(_NUMBA_LIMIT)}", *llvm))
+    wanted = Install(pip=("numba-hip>=0.2.1", f"numba<{dotted(_NUMBA_LIMIT)}", *llvm))
     return NO_TARGET.seen(text, fix="", install=wanted)
 
 
@@ -69,6 +70,10 @@ def findings(facts: Facts, root: Root) -> Iterator[Finding]:
     """What the versions make certain, before any library is asked."""
     if () < root.version < _OLDEST_ROCM:
         yield ROCM_TOO_OLD.seen(f"numba-hip cannot use ROCm {dotted(root.version)}.", root.path)
+    elif root.is_condas and root.version == (6, 1):
+        is_own = same_file(root.path, facts.prefix)
+        newer = Install(conda=("hip-runtime-amd>=6.3",)) if is_own else None
+        yield BROKEN_COMGR.seen(found=root.path, install=newer)
     elif () < root.version < _FIRST_WITH_SHARED_LLVM <= facts.hip_bindings:
         lacks_llvm = _lacks_llvm(root) and not facts.has_llvm_wheel
         yield no_fitting_llvm(root) if lacks_llvm else workaround(facts, root)

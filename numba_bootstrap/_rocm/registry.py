@@ -9,6 +9,7 @@ REPAIRS = {
     "hidden_arguments": WRITES_ARGUMENTS,
     "hip_libraries": USES_HIP_BINDINGS,  # before those that ask the libraries
     "comgr_enums": USES_HIP_BINDINGS,
+    "hip_header": USES_HIP_BINDINGS,
     "hip_llvm": USES_HIP_BINDINGS,
     "hip_libclang": USES_HIP_BINDINGS,
     "hip_cache": USES_HIP_BINDINGS,

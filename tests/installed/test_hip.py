@@ -233,6 +233,37 @@ def test_fix_installs_numba_hip_and_an_llvm_for_amds_own_layout(tmp_path):
     assert re.search("Fix: .* 'rocm-llvm-python==6.4", python.booted(KERNEL, **options).stderr)
 
 
+def test_condas_rocm_6_0_has_its_header_read(hip, tmp_path):
+    options = amd.Rocm("6.0.2", 17).machine(tmp_path)
+    assert_needs("hip-header", "get_lane_id", hip, **options)
+    assert "hip-header" in hip.booted(KERNEL + STATUS, **options).value["repairs"]
+
+
+def test_condas_rocm_6_1_raises_in_place_of_ending_the_process(hip, tmp_path):
+    options = amd.Rocm("6.1.0", 17).machine(tmp_path)
+    without = hip.booted(KERNEL, NUMBA_BOOTSTRAP_DISABLE="explanations", **options)
+    assert "Unknown command line" in without.stderr and "Traceback" not in without.stderr
+    assert "RuntimeError: conda-forge's comgr 6.1" in hip.booted(KERNEL, **options).stderr
+    doctor(hip, 1, "hip-runtime-amd 6.3 or later", **options)
+
+
+@pytest.mark.full
+def test_fix_moves_a_conda_environment_on_from_rocm_6_1(tmp_path):
+    cache.conda_create(tmp_path, "python=3.12", "hip-runtime-amd=6.1.0", "libclang13", "clang")
+    cache.pip_install("--python", tmp_path, "packaging", "platformdirs", *amd.HIP.extra)
+    result = installs.Python(tmp_path).cli("fix", "--yes", "--timeout", 120, **tools())
+    assert result.returncode == 0 and "hip-runtime-amd" in result.stdout, result.output
+
+
+@pytest.mark.full
+def test_a_search_does_not_end_in_pypis_empty_placeholder(tmp_path):
+    python, options = amd.HIP.fresh(tmp_path / "env"), amd.CONDA.machine(tmp_path)
+    result = python.cli(
+        "fix", "--yes", "--check", "python -c 'import numba.hip.fp16'", **tools(), **options
+    )
+    assert result.returncode == 1 and (python.site / "numba/hip/api.py").exists(), result.output
+
+
 @pytest.mark.full
 def test_fix_replaces_too_old_an_llvm(tmp_path):
     install = amd.HIP._replace(extra=(*amd.HIP.extra, "rocm-llvm-python==6.3.*"))
@@ -268,12 +299,13 @@ print(json.dumps(sorted(set(re.findall("/.*/lib[^/]*[.]so.*", open("/proc/self/m
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("real", amd.ROCMS, ids=str)
-def test_each_rocm_runs_a_kernel_or_says_why_not(hip, real, tmp_path):
-    options = real.machine(tmp_path)
-    report = json.loads(hip.cli("doctor", "--json", "--timeout", 120, **options).stdout)
+@pytest.mark.parametrize("real", [real for real in amd.ROCMS if real.suite], ids=str)
+def test_each_debian_runs_a_kernel_or_says_why_not(hip, real, tmp_path):
+    report = json.loads(
+        hip.cli("doctor", "--json", "--timeout", 120, **real.machine(tmp_path)).stdout
+    )
     assert report["usable"] == (real.version >= "6"), report
-    assert report["usable"] or "cannot use ROCm" in str(report["findings"])
+    assert report["usable"] or f"cannot use ROCm {real.version}" in str(report["findings"])
 
 
 @pytest.mark.full

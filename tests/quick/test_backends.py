@@ -5,7 +5,7 @@ from numba_bootstrap._explain.catalogue import FAULTS
 from numba_bootstrap._faults import FixedBy
 from numba_bootstrap._runtime.repair import Repair
 
-from .trees import WSL_2, on_kernel, write
+from .trees import WSL_2, host, on_kernel, write
 
 
 def test_every_repair_has_a_fault_and_is_listed():
@@ -27,3 +27,12 @@ def test_rocm_under_wsl_has_a_gpu_without_kfd(tmp_path):
     assert "rocm-wsl" in codes and not codes & {"no-gpu", "kfd-missing", "kfd-permission"}
     write(tmp_path / "usr/lib/wsl/lib/libcuda.so.1")
     assert _backends.chosen(machine) == "cuda"
+
+
+def test_with_no_gpu_the_users_rocm_path_outweighs_a_cuda_toolkit(tmp_path):
+    for file in ("opt/rocm/lib/libhsa-runtime64.so", "usr/local/cuda/nvvm/file"):
+        write(tmp_path / file)
+    named = {"ROCM_PATH": str(tmp_path / "opt/rocm")}
+    assert [_backends.chosen(host(tmp_path, environ=e)) for e in ({}, named)] == ["cuda", "rocm"]
+    write(tmp_path / "dev/nvidiactl")
+    assert _backends.chosen(host(tmp_path, environ=named)) == "cuda"

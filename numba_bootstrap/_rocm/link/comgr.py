@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ctypes
 from ctypes import byref, c_size_t, c_uint64
+from functools import cached_property
 
-from ..._core import loader
+from ..._core import files, loader
 
 _BITCODE = 6  # a kind of data
 # comgr 3, of ROCm 6.4, closed the gaps in two of its enums. These are the numbers before that.
@@ -33,6 +34,15 @@ class Comgr:
     def shared_llvm(self) -> str:
         """The LLVM library that it is linked to. AMD's builds before 7.9 have theirs inside."""
         return loader.file_with(self._library, "LLVMContextCreate")
+
+    @cached_property
+    def has_foreign_option(self) -> bool:
+        """Whether it would give its LLVM an option that is unknown there, and end the process."""
+        option = b"relink-builtin-bitcode-postop"
+        if self.major > 2 or not self.shared_llvm:
+            return False
+        own = files.read(loader.file_with(self._library, "amd_comgr_get_version"))
+        return option in own and option not in files.read(self.shared_llvm)
 
     def rewritten(self, module: bytes) -> bytes:
         """A module's text or bitcode, as its own LLVM writes that; empty if it cannot read it."""

@@ -1,11 +1,16 @@
-"""Where numba-hip fails to import and the plan knows why, the error gives the cause and the fix."""
+"""Where numba-hip cannot work and we know why, its error gives the cause and the fix."""
+
+from typing import Any
 
 from ..._core.errors import reworded
 from ..._faults import Level
+from ..._faults.rocm import BROKEN_COMGR
+from ..._runtime.calls import Original
 from ..._runtime.repair import Instead, Repair
 from ..loaded_target import Rocm
 
-REPAIR = Repair("explanations", is_routine=True)  # CUDA's repair of that name declares the fault
+# CUDA's repair of that name declares the fault.
+REPAIR, COMPILING = (Repair("explanations", is_routine=True) for _ in range(2))
 
 
 @REPAIR.if_failed
@@ -16,3 +21,10 @@ def _explain(rocm: Rocm, error: Exception) -> None:
     for fault in (fault for fault in rocm.plan.faults if fault.level == Level.FAULT):
         rocm.applied(REPAIR, "Numba's errors name their cause and its fix")
         raise Instead(reworded(error, str(with_command(rocm.host, fault)), ImportError))
+
+
+@COMPILING.wraps("rocm.comgr.comgr", "compile_hip_to_bc")
+def _stop_short_of_the_end(rocm: Rocm, original: Original, action_kind: str) -> Any:
+    if "WITH_DEVICE_LIBS" in action_kind and rocm.comgr.has_foreign_option:
+        raise Instead(RuntimeError(str(BROKEN_COMGR.seen())))
+    return original()

@@ -26,3 +26,23 @@ def test_the_users_folder_for_libclang_is_kept_where_it_has_one(is_valid, tmp_pa
     assert plan.parts["libclang"].path.startswith(str(tmp_path / "mine")) == is_valid
     assert ("NUMBA_HIP_LIBCLANG_FILE" in plan.variables) != is_valid
     assert len(rocm.warnings(machine, plan)) == (not is_valid)
+
+
+def test_debians_libclang_and_version_are_found(tmp_path):
+    folder = tmp_path / "usr/lib/x86_64-linux-gnu"
+    for name in ("libamdhip64.so.6.4.43484", "libclang-21.so.1", "libclang-22.so.1"):
+        write(folder / name)
+    write(tmp_path / "usr/lib/llvm-21/lib/clang/21/include")
+    root = rocm.make_plan(host(tmp_path)).root
+    assert root.version == (6, 4)
+    assert root.part("libclang")[1:] == (str(folder / "libclang-21.so.1"), (21,))
+
+
+def test_without_hip_debians_record_gives_the_version(tmp_path):
+    write(tmp_path / "usr/lib/x86_64-linux-gnu/libhsa-runtime64.so.1")
+    (tmp_path / "var/lib/dpkg").mkdir(parents=True)
+    records = (
+        "Package: a\nVersion: 9\n\nPackage: libhsa-runtime64-1\nStatus: ok\nVersion: 5.2.3-3\n"
+    )
+    (tmp_path / "var/lib/dpkg/status").write_text(records)
+    assert rocm.make_plan(host(tmp_path)).root.version == (5, 2)
