@@ -34,6 +34,10 @@ BROKEN_COMGR = Fault("rocm-mismatch/comgr", fixed_by=FixedBy.FIX,
     fix="install conda-forge's hip-runtime-amd 6.3 or later",
     errors=("Unknown command line argument '-relink-builtin-bitcode-postop'",
             "comgr 6.1 cannot compile HIP"))
+UNKNOWN_GPU = Fault("rocm-mismatch/gpu",
+    cause="This ROCm is older than the GPU, and cannot compile for it.",
+    fix="install a newer ROCm",
+    errors=("This ROCm cannot compile for gfx", "has nothing for gfx"))
 NO_FITTING_LLVM = Fault("rocm-mismatch/llvm", fixed_by=FixedBy.FIX,
     cause="numba-hip has no LLVM that suits this ROCm.",
     fix="install the release of rocm-llvm-python that has this ROCm's version")

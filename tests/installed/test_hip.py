@@ -174,12 +174,12 @@ kernel[1, 1](x)
 def error(*call):
     try: compile_for(*call)
     except Exception as error: return f"{type(error).__name__}: {error}"
-errors = [error(kernel, (x,), gpu) for gpu in ("H100", "MI900", "gfx1fff")]
+errors = [error(kernel, (x,), gpu) for gpu in ("H100", "MI900", "gfx19ff")]
 print(json.dumps([[[c.architecture, c.shared_bytes, c.registers > 0, c.code[18]] for c in built], float(x[1]), errors]))
 """
     built, value, errors = hip.booted(program, **machine).value
     assert (built, value) == ([["gfx942", 32, True, 224], ["gfx1100", 32, True, 224]], 6)
-    for error, words in zip(errors, ("is for AMD's GPUs", "no single GPU", "gfx1fff")):
+    for error, words in zip(errors, ("is for AMD's GPUs", "no single GPU", "cannot compile for gfx19ff")):
         assert words in error
 
 

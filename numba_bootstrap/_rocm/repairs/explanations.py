@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..._core.errors import reworded
+from ..._core.errors import BootstrapError, reworded
 from ..._faults import Level
-from ..._faults.rocm import BROKEN_COMGR
+from ..._faults.rocm import BROKEN_COMGR, UNKNOWN_GPU
 from ..._runtime.calls import Original
 from ..._runtime.repair import Instead, Repair
 from ..loaded_target import Rocm
@@ -24,7 +24,15 @@ def _explain(rocm: Rocm, error: Exception) -> None:
 
 
 @COMPILING.wraps("rocm.comgr.comgr", "compile_hip_to_bc")
-def _stop_short_of_the_end(rocm: Rocm, original: Original, action_kind: str) -> Any:
+def _explain_compiling(rocm: Rocm, original: Original, isa_name: str, action_kind: str) -> Any:
+    """Left to itself, comgr would end the process, or give only a number."""
     if "WITH_DEVICE_LIBS" in action_kind and rocm.comgr.has_foreign_option:
         raise Instead(RuntimeError(str(BROKEN_COMGR.seen())))
-    return original()
+    try:
+        return original()
+    except RuntimeError as error:
+        gpu = isa_name.rpartition("--")[2].partition(":")[0]
+        if gpu in rocm.loaded(".amdgcn").ISA_INFOS:
+            raise
+        finding = UNKNOWN_GPU.seen(f"This ROCm cannot compile for {gpu}.")
+        raise Instead(reworded(error, str(finding), BootstrapError)) from error

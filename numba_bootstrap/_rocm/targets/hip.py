@@ -5,7 +5,6 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Sequence
 
-from ..._core.errors import BootstrapError
 from ..._core.host import Host
 from ..._runtime.patches import Patches
 from ..target import LACKS_STAR_ARGS, USES_HIP_BINDINGS, Kind, RocmTarget
@@ -37,8 +36,6 @@ class Hip(RocmTarget):
     def _compile(self, kernel: Any, types: Sequence[Any], gpu: str, patches: Patches) -> Compiled:
         from ..._report.compiled import Compiled
 
-        if gpu.partition(":")[0] not in self.load(".amdgcn").ISA_INFOS:
-            raise BootstrapError(f"This ROCm's comgr does not know {gpu}. Install a newer ROCm.")
         context = SimpleNamespace(device=SimpleNamespace(amdgpu_arch=gpu, id=0))
         patches.answer_in_this_thread(self.load(".hipdrv.devices"), "get_context", context)
         patches.wrap(self.load(".codegen").HIPCodeLibrary, "get_unlinked_llvm_ir", _for_one_gpu)
