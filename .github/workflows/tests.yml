@@ -11,10 +11,10 @@ jobs:
       image: python:3.11-bookworm
       options: --privileged # the tests make mount namespaces
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the tests upgrade from earlier releases
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: git config --global --add safe.directory '*'
       - run: bash .ci/run
 
@@ -22,8 +22,8 @@ jobs:
     runs-on: windows-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: bash .ci/windows

@@ -14,10 +14,10 @@ jobs:
       image: python:3.12-bookworm
       options: --privileged # the check makes mount namespaces
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: pip install -e ".[dev]"
       - run: python -m tests.upstream
-      - uses: mamba-org/setup-micromamba@v2 # for the other Pythons
+      - uses: mamba-org/setup-micromamba@v3 # for the other Pythons
         with:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba

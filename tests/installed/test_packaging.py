@@ -104,40 +104,26 @@ def test_autoload_by_a_start_file_on_the_newest_python(tmp_path):
 
 @pytest.fixture(scope="module")
 def channel(source, tmp_path_factory):
-    folder, tools = tmp_path_factory.mktemp("channel"), cache.conda("conda", "conda-build")
-    options = [
-        "--override-channels",
-        "-c",
-        "conda-forge",
-        "--python",
-        "3.12",
-        "--no-test",
-        "--no-anaconda-upload",
-        "--package-format",
-        "1",
-    ]
-    cache.call(
-        tools / "bin/conda",
-        "build",
-        source / "conda-recipe",
-        *options,
-        "--output-folder",
-        folder,
-        "--croot",
-        tmp_path_factory.mktemp("build"),
-        CONDA_PKGS_DIRS=str(tmp_path_factory.mktemp("pkgs")),  # two workers may build at once
+    folder, tool = (
+        tmp_path_factory.mktemp("channel"),
+        cache.conda("rattler-build") / "bin/rattler-build",
     )
+    options = [
+        "--recipe",
+        source / "conda-recipe",
+        "--variant",
+        "python=3.12",
+        "--output-dir",
+        folder,
+    ]
+    cache.call(tool, "build", *options)  # which runs the recipe's tests too
     return folder
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("installer", ["micromamba", "conda"])
 def test_the_conda_package_turns_autoload_on_and_takes_it_back(installer, channel, tmp_path):
-    program = (
-        cache.conda("conda", "conda-build") / "bin/conda"
-        if installer == "conda"
-        else cache.tool(installer)
-    )
+    program = cache.conda("conda") / "bin/conda" if installer == "conda" else cache.tool(installer)
     prefix, channels = (
         tmp_path / "env",
         ["--override-channels", "-c", channel.as_uri(), "-c", "conda-forge"],

@@ -252,7 +252,7 @@ def test_the_autoload_module_of_python_3_15_works(python, tmp_path, release):
 
 def test_the_recipe_and_the_changelog_have_this_version():
     assert (
-        f'version = "{numba_bootstrap.__version__}"'
-        in (REPO / "conda-recipe/meta.yaml").read_text()
+        f'version: "{numba_bootstrap.__version__}"'
+        in (REPO / "conda-recipe/recipe.yaml").read_text()
     )
     assert f"## {numba_bootstrap.__version__}\n" in (REPO / "CHANGELOG.md").read_text("utf-8")
