@@ -20,13 +20,14 @@ from .._fix.search import Search, Step, Try, with_check
 from .._install import distributions, installers
 from .._install.requirements import downgraded
 from .._report import ASSUMED, Report
-from .._report.as_text import IMPORT_LINE, trial_lines
+from .._report.as_text import ADD_THE_LINE
+from .._report.trial import Verdict
 from .._runtime import session as sessions
 from . import add_timeout, check, machine
 from .terminal import mark, progress, say
 
 _CHECKS_SECONDS = 600
-_UNCHANGED = "Nothing was changed."
+_NO_INSTALL, _UNCHANGED = "Nothing to fix.", "Nothing was changed."
 _UNASKED = f"{_UNCHANGED} Pass --yes to go ahead without being asked."
 
 
@@ -57,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
         if start.error:
             say(f"{mark(Level.FAULT)} Your command fails: {start.error}")
     if start.wanted.is_empty and (start.is_hopeless or not start.error):
-        return _conclude(options, host, report, "Nothing to fix.")
+        return _conclude(options, host, report, _NO_INSTALL)
 
     if start.wanted.is_empty:
         say("\nWe know no install for this. A search in a scratch environment may find one.")
@@ -133,13 +134,18 @@ def _conclude(options: argparse.Namespace, host: Host, report: Report, success: 
         if failure := _failure(options, host, host):
             say(f"{mark(Level.FAULT)} Your command fails: {with_check(Outcome(), failure).error}")
             return 1
-        say(f"{mark(Level.OK)} {success} Your command passes with the import, and needs it.")
-        say(f"  Put this line above your other imports:  {IMPORT_LINE}")
+        said = "No install is needed." if success == _NO_INSTALL else success
+        say(f"{mark(Level.OK)} {said} Your command passes with the import, and needs it.")
+        say("\n".join(ADD_THE_LINE))
         return 0
     if any(map(_is_left, report.findings)):
         say("No install of ours can fix this; see the fix above.")
         return 1
-    say("\n".join([f"{mark(Level.OK)} {success}", *trial_lines(report)]))
+    if report.verdict != Verdict.NEEDS_IMPORT:
+        say(f"{mark(Level.OK)} {success}")
+        return 0
+    start = "No install is needed, only" if success == _NO_INSTALL else f"{success} Programs need"
+    say("\n".join([f"{mark(Level.OK)} {start} the import: {report.without_import}", *ADD_THE_LINE]))
     return 0
 
 

@@ -58,9 +58,9 @@ def effective_repairs(session: Session, host: Host) -> list[str]:
 
 
 def risk(session: Session, host: Host) -> str:
-    """The cause of a fault that stock Numba has here, and that strikes only at random."""
+    """The effect of a fault that stock Numba has here, and that strikes only at random."""
     random = (repair for repair in _backends.repairs(_backends.chosen(host)) if repair.is_random)
-    return next((r.fault.cause for r in random if r.fault and _needed(session, r)), "")
+    return next((r.fault.effect for r in random if r.fault and _needed(session, r)), "")
 
 
 def joined(*processes: dict[str, RepairState]) -> dict[str, RepairState]:

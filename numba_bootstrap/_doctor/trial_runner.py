@@ -75,7 +75,10 @@ class Trials(contextlib.ExitStack):
         package = f"{name} {installed[name].version}" if name in installed else name
         step, error, risk = answer["step"], answer["error"], answer.get("risk", "")
         package, log = package if installed else "", answer.get("log", error)
-        return Trial(module, with_import, step, error, package, risk, target.name, log)
+        cases = find_cases([log]) if error and not with_import else []
+        effects = [case.fault.effect for case in cases if case.fault.effect]
+        effect = [*effects, Step.EFFECTS[step]][0] if error else ""
+        return Trial(module, with_import, step, error, package, risk, target.name, log, effect)
 
 
 def _answer(process: child.Child, end: float, seconds: float) -> dict[str, Any]:

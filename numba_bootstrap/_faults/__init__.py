@@ -124,6 +124,7 @@ class Fault(NamedTuple):
     causes: tuple[tuple[str, str, str], ...] = ()
     results: str = Results.RIGHT_OR_ERROR  # where it is a warning
     package: str = ""  # the one to change, where that is always the same
+    effect: str = ""  # of one that `doctor`'s trial can meet: what a user would say goes wrong
 
     @property
     def code(self) -> str:

@@ -20,6 +20,11 @@ ASSUMED = "assumed"  # the code of what an install was chosen for, where no mach
 IMPORTS = ("numba", "numpy", "llvmlite")  # the packages that every target needs
 
 
+def first_sentence(finding: Finding) -> str:
+    first = harmless(finding.text).splitlines()[0]
+    return first.partition(". ")[0].rstrip(".:") + "."
+
+
 class Library(NamedTuple):
     """A file or folder of a toolkit. `name` is for people."""
 
@@ -115,8 +120,7 @@ class Report:
     def reason(self) -> str:
         """Why kernels can launch or cannot, in one sentence."""
         for obstacle in self.obstacles:
-            first = harmless(obstacle.text).splitlines()[0]
-            return first.partition(". ")[0].rstrip(".:") + "."
+            return first_sentence(obstacle)
         if not self.usable:
             return "numba_bootstrap is off, and Numba alone would not take the toolkit that fits."
         names = " and the ".join(dict.fromkeys(name for name, _ in self.gpus))
@@ -137,6 +141,13 @@ class Report:
             return Verdict.AUTOLOAD
         is_needed = any(trial.error or trial.risk for trial in self.trials)
         return Verdict.NEEDS_IMPORT if is_needed else Verdict.WORKS
+
+    @property
+    def without_import(self) -> str:
+        """Where the import is needed: what goes wrong without it, in everyday words."""
+        effects = [trial.effect for trial in self.trials if trial.error and not trial.with_import]
+        effects += [trial.risk for trial in self.trials if trial.risk]
+        return f"without it, {effects[0]}."
 
     def by_target(self) -> dict[str, Report]:
         """For each target that was tried, the report with its trials alone.

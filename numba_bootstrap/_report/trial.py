@@ -20,6 +20,16 @@ class Step:
     OPTIONAL = (CPP, BARRIERS)
     COMPILE = "compile"
     IN_ORDER = (IMPORT, COMPILE, CONTEXT, BUILD, LAUNCH, *OPTIONAL)
+    # What it means to a user that each fails.
+    EFFECTS = {  # noqa: RUF012
+        IMPORT: "Numba's GPU target does not load",
+        COMPILE: "kernels do not compile",
+        CONTEXT: "Numba cannot open the GPU",
+        BUILD: "kernels do not compile",
+        LAUNCH: "kernels do not run",
+        CPP: "16-bit maths and CUDA C++ do not compile",
+        BARRIERS: "kernels with a grid-wide barrier do not compile",
+    }
 
 
 class Verdict:
@@ -42,6 +52,7 @@ class Trial(NamedTuple):
     risk: str = ""  # with the import: a fault that it has repaired, and that stock meets at random
     name: str = ""  # the target's, as --target takes it
     log: str = ""  # the error's whole traceback
+    effect: str = ""  # the error in everyday words
 
     @property
     def launched(self) -> bool:
@@ -56,6 +67,11 @@ class Trial(NamedTuple):
         shown = error if len(error) < 300 else f"{error[:297]}..."
         return f"fails to {self.step}, in {self.package}: {shown}"
 
+    def __str__(self) -> str:
+        passes = "passes" if self.launched else f"gets as far as it can here, to {self.step}"
+        outcome = self.failure if self.error else passes
+        return f"{self.name}, {'with' if self.with_import else 'without'} the import: {outcome}"
+
     def to_dict(self) -> dict[str, Any]:
-        fields = {name: value for name, value in self._asdict().items() if name != "log"}
+        fields = {k: value for k, value in self._asdict().items() if k not in ("log", "effect")}
         return {**fields, "passed": not self.error, "launched": self.launched}

@@ -11,6 +11,7 @@ from .attachment import Attachment
 from .repair import Repair
 
 FAULT = Fault("min-max", fixed_by=FixedBy.IMPORT,
+    effect="`min` and `max` do not compile in kernels",
     cause="Numba 0.66 made `min` and `max` take `*args`, which the built-in target, "
     "numba-hip and numba-cuda before 0.8 cannot call.",
     fix="restores them, with the results of Numba 0.61",

@@ -54,7 +54,7 @@ def test_it_names_the_builds_of_torch_that_can_run_here(
 
 @pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
 def test_a_sound_machine_has_no_fault_and_fits_a_screen(python, request, gpu):
-    expected = ("RTX 3050", "Driver 580.65", "It needs the import", "No fault found.")
+    expected = ("RTX 3050", "Driver 580.65", "It needs the import", "Next: put this line")
     output = doctor(request.getfixturevalue(python), 0, *expected, **gpu())
     assert len(output.splitlines()) <= 24 and "\033" not in output
 

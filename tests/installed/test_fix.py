@@ -100,7 +100,7 @@ def test_a_failed_install_is_reported(no_toolkit, tmp_path):
 def test_what_no_install_fixes_exits_1_with_the_fix(built_in, gpu):
     result = built_in.cli("fix", "--yes", **gpu(init=802))
     assert result.returncode == 1 and "nvidia-fabricmanager" in result.stdout
-    assert built_in.cli("fix", **gpu()).stdout.startswith("✓ Nothing to fix.\n")
+    assert built_in.cli("fix", **gpu()).stdout.startswith("✓ No install is needed, only the import")
 
 
 def test_a_system_python_is_refused(no_toolkit, tmp_path):

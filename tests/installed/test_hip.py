@@ -179,7 +179,9 @@ print(json.dumps([[[c.architecture, c.shared_bytes, c.registers > 0, c.code[18]]
 """
     built, value, errors = hip.booted(program, **machine).value
     assert (built, value) == ([["gfx942", 32, True, 224], ["gfx1100", 32, True, 224]], 6)
-    for error, words in zip(errors, ("is for AMD's GPUs", "no single GPU", "cannot compile for gfx19ff")):
+    for error, words in zip(
+        errors, ("is for AMD's GPUs", "no single GPU", "cannot compile for gfx19ff")
+    ):
         assert words in error
 
 

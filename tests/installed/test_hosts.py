@@ -188,6 +188,6 @@ def test_status_knows_what_else_stops_kernels(fault, words, numba_cuda, no_toolk
 def test_doctor_does_not_trust_a_trial_that_passes_by_luck(gpu):
     """With no driver, nothing is linked, so the trial cannot crash."""
     python = installs.NUMBA_CUDA._replace(toolkits="").get()
-    for core, verdict in (("1.1.0", "only by luck"), ("1.1.1", "It works as it is")):
+    for core, verdict in (("1.1.0", "crashes at random"), ("1.1.1", "It works as it is")):
         path = [cache.wheels(f"cuda-core=={core}"), cache.wheels("numpy==2.3.5")]
         assert verdict in python.cli("doctor", path=path, **home("13.0")).stdout

@@ -41,7 +41,12 @@ def test_it_works_as_it_is(no_toolkit, gpu, log, tmp_path):
 def test_a_fresh_numba_cuda_needs_the_import(numba_cuda, gpu, command):
     result = numba_cuda.cli(command, **gpu())
     first = "\n".join(result.stdout.splitlines()[:4])
-    expected = ("It needs the import", "row_stack", " import numba_bootstrap", "bootstrap enable")
+    expected = (
+        "the import: without it",
+        "with this NumPy",
+        " import numba_bootstrap",
+        "bootstrap enable",
+    )
     assert result.returncode == 0 and all(text in first for text in expected), result.output
 
 
@@ -55,7 +60,7 @@ def test_the_json_has_both_trials_and_only_repairs_that_matter(numba_cuda, gpu):
 
 def test_a_toolkit_that_lacks_only_cudadevrt_needs_the_import(no_toolkit, gpu):
     machine = {"path": [numba_0_64()], **home("12.4"), **gpu()}
-    doctor(no_toolkit, 0, "It needs the import", "libcudadevrt.a not found", **machine)
+    doctor(no_toolkit, 0, "It needs the import", "with a grid-wide barrier", **machine)
 
 
 def test_a_trial_that_runs_out_of_time_gives_no_verdict(built_in, gpu, tmp_path):
@@ -68,11 +73,11 @@ def test_a_trial_that_runs_out_of_time_gives_no_verdict(built_in, gpu, tmp_path)
 
 def test_autoload_is_on(numba_cuda, gpu, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(AUTOLOAD_SOURCE)
-    doctor(numba_cuda, 0, "Autoload is on", "row_stack", path=[tmp_path], **gpu())
+    doctor(numba_cuda, 0, "Autoload is on", path=[tmp_path], **gpu())
 
 
 def test_a_driver_that_refuses_a_context_is_not_usable(built_in, gpu):
-    expected = ("Not usable", "fails even with the import", "open a context", "exclusive mode")
+    expected = ("Not usable", "open a context", "exclusive mode")
     doctor(built_in, 1, *expected, **gpu(context=46))
 
 
@@ -109,7 +114,7 @@ def test_a_damaged_package_is_named_and_reinstalled(package, file, content, gpu,
     if content is not None:
         (python.site / package / file).write_text(content)
     (version,) = (d.version for d in distributions(name=package, path=[str(python.site)]))
-    expected = (f"files of {package} {version} are damaged", file, "the trial fails to ")
+    expected = (f"files of {package} {version} are damaged", file)
     doctor(python, 1, *expected, **machine)
     assert f"--force-reinstall --no-deps {package}=={version}" in run_fix(python, **machine)
 
@@ -152,5 +157,5 @@ def test_a_time_out_in_nvml_is_not_blamed_on_the_driver(built_in, gpu):
 @pytest.mark.full
 def test_the_toolkit_that_driver_470_is_offered_works(no_toolkit, gpu):
     machine = gpu(release="470.57", cc=(7, 5))
-    doctor(no_toolkit, 1, "'cudatoolkit>=11,<11.5'", **machine)
+    doctor(no_toolkit, 1, "cudatoolkit>=11,<11.5", **machine)
     doctor(no_toolkit, 0, "Usable", CUDA_HOME=cache.conda("cudatoolkit>=11,<11.5"), **machine)

@@ -15,6 +15,7 @@ from ..discovery import traits
 from ..loaded_target import Cuda
 
 UNKNOWN_FLAG = Fault("inner-annotations", fixed_by=FixedBy.IMPORT,
+    effect="kernels with an inner function do not compile",
     cause="The target cannot read an inner function, since Python 3.14 has changed annotations.",
     fix="skips the annotations, which Numba never uses",
     errors=("byteflow.py..., in op_SET_FUNCTION_ATTRIBUTE",

@@ -19,6 +19,7 @@ from ..discovery.releases import Release
 from ..loaded_target import Cuda, has, planned
 
 DEFAULT_DROPPED = Fault("architectures", fixed_by=FixedBy.IMPORT,
+    effect="Numba compiles for a GPU that the toolkit does not know",
     cause="CUDA 13 has dropped Numba's default architecture.",
     fix="raises the default to 7.5",
     causes=(

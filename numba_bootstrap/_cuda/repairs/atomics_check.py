@@ -14,6 +14,7 @@ from ..discovery.kinds import Kind
 from ..loaded_target import Cuda, planned
 
 ATOMICS_REFUSED = Fault("atomics-check", fixed_by=FixedBy.IMPORT,
+    effect="kernels with a float atomic do not compile for this GPU",
     cause="For a Blackwell GPU, libNVVM 12.9 fails to verify a float `cuda.atomic.add`.",
     fix="compiles the kernel all the same",
     errors=("atomicrmw does not support operation: 'fadd'",))  # fmt: skip

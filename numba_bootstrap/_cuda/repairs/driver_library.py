@@ -12,6 +12,7 @@ from ..discovery import driver
 from ..loaded_target import Cuda
 
 WRONG_DRIVER = Fault("driver-library", fixed_by=FixedBy.IMPORT,
+    effect="Numba does not find the right driver",
     cause="A toolkit's stub or an image's old `compat` library is first on the loader's path, or "
     "in WSL a native driver hides Windows'.",
     fix="loads the real driver",

@@ -10,6 +10,7 @@ from ..discovery import traits
 from ..loaded_target import Cuda, has
 
 V2_SYMBOLS = Fault("driver-symbols", fixed_by=FixedBy.IMPORT,
+    effect="Numba crashes with this driver",
     cause="Numba calls two `_v2` functions of driver 580 with too few arguments; Linux segfaults.",
     fix="calls the plain ones",
     errors=("access violation reading 0x0000000000000",))  # fmt: skip

@@ -13,6 +13,7 @@ from ..discovery.kinds import Kind
 from ..loaded_target import Cuda, planned
 
 LIBDEVICE_REFUSED = Fault("libdevice-check", fixed_by=FixedBy.IMPORT,
+    effect="some maths functions do not compile in kernels",
     cause="libNVVM 12.9 fails to verify its own libdevice, for `math.copysign`, `cmath`, and on "
     "Numba 0.68 any complex division.",
     fix="verifies the kernel before libdevice is added",

@@ -24,6 +24,7 @@ from ..plan.choice import why_not_sought
 from ._numbas_search import KINDS, asks_pathfinder, by_kind, headers, note_programs_files
 
 NOT_FOUND = Fault(facts.SEARCH, fixed_by=FixedBy.IMPORT,
+    effect="Numba does not find CUDA's libraries",
     cause="The library is where this Numba does not look, or a stale CUDA_HOME ends the search.",
     fix="finds it, also by NUMBAPRO_NVVM; `numba-bootstrap fix` installs one if there is none",
     causes=(

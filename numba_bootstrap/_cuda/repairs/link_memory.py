@@ -15,6 +15,7 @@ from ..._runtime.repair import Repair
 from ..loaded_target import Cuda
 
 FREED_OPTIONS = Fault("link-memory", fixed_by=FixedBy.IMPORT,
+    effect="Numba crashes at random as it links a kernel",
     cause="Without nvJitLink, cuda-core 0.7.0 to 1.1.0 corrupts memory as it links a kernel, so "
     "that Python crashes at random.",
     fix="calls the driver's linker itself")  # fmt: skip

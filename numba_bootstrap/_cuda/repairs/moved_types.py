@@ -9,6 +9,7 @@ from ..discovery import traits
 from ..loaded_target import Cuda, has
 
 MOVED_TYPES = Fault("moved-types", fixed_by=FixedBy.IMPORT,
+    effect="numba-cuda does not work with this Numba",
     cause="Numba 0.66 moved types that numba-cuda 0.21 to 0.30.0 look for in their old place.",
     fix="puts them there too",
     errors=("module 'numba.cuda.types' has no attribute 'NPDatetime'",))  # fmt: skip

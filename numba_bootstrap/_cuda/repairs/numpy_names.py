@@ -15,6 +15,7 @@ from ..discovery import traits
 from ..loaded_target import Cuda, has
 
 REMOVED_NAMES = Fault("numpy-names", fixed_by=FixedBy.IMPORT,
+    effect="numba-cuda does not work with this NumPy",
     cause="numba-cuda overloads functions that NumPy has removed.",
     fix="lends NumPy the names: only Numba sees them, and only while it loads",
     errors=("module 'numpy' has no attribute 'row_stack'",

@@ -14,6 +14,7 @@ from ..discovery import facts, traits
 from ..loaded_target import Cuda, planned
 
 PTX_TOO_NEW = Fault(facts.RELABELLING, fixed_by=FixedBy.IMPORT,
+    effect="the driver refuses the toolkit's code as too new",
     cause="libNVVM writes newer PTX than the driver accepts.",
     fix="takes a libNVVM that fits; as an unsupported workaround, relabels the PTX",
     errors=("CUDA_ERROR_UNSUPPORTED_PTX_VERSION",

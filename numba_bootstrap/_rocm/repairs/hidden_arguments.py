@@ -10,6 +10,7 @@ from ..loaded_target import Rocm
 from .roc_toolchain import is_upstreams
 
 UNWRITTEN = Fault("hidden-arguments", fixed_by=FixedBy.IMPORT,
+    effect="a kernel may work on the wrong elements",
     cause="numba.roc never writes the offsets that `get_global_id` reads, so a kernel may work on "
     "the wrong elements, or crash.",
     fix="sets them to zero")  # fmt: skip

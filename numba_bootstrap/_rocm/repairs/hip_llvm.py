@@ -15,6 +15,7 @@ from ..link import llvm
 from ..loaded_target import PATHS, Rocm
 
 UNFIT_LLVM = Fault("hip-llvm", fixed_by=FixedBy.IMPORT,
+    effect="numba-hip does not work with this ROCm",
     cause="The LLVM in numba-hip's bindings loads only beside ROCm 10, and writes bitcode that an "
     "older ROCm refuses.",
     fix="takes this ROCm's own LLVM, or that of the package rocm-llvm-python",

@@ -13,6 +13,7 @@ from ..target import Kind
 from .roc_toolchain import bitcode_files, is_upstreams
 
 NO_ROCMLITE = Fault("rocmlite", fixed_by=FixedBy.IMPORT,
+    effect="numba.roc does not find ROCm",
     cause="numba.roc looks for ROCm's parts in one place each, and never reads "
     "ROCMLITE_LIBRARY_PATH.",
     fix="finds them; with no librocmlite, compiles with LLVM's tools",

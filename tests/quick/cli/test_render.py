@@ -34,7 +34,7 @@ def test_one_screen_joins_the_libraries_and_counts_the_losers():
 def test_a_fault_shows_with_its_fix_in_every_form():
     faulty = report(FAULT)
     assert "✗ No <b>libNVVM</b>.\n  Found:  /home/me/```\n  Fix:    install it" in str(faulty)
-    assert "1 fault found." in render.screen(faulty, False)
+    assert render.screen(faulty, False).splitlines()[1].startswith("Next: run `numba-b")
     assert "No &lt;b&gt;libNVVM" in faulty._repr_html_() and "<b>" not in faulty._repr_html_()
     assert not faulty.to_dict()["ok"] and report().to_dict()["ok"]
     markdown = render.markdown(faulty, Host(environ={"HOME": "/home/me"}, prefix=""))

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from numba_bootstrap._faults.driver import NO_GPU
 from numba_bootstrap._faults.settings import SWITCHED_OFF
 from numba_bootstrap._faults.toolkit import WORKAROUND
 from numba_bootstrap._report import Report
+from numba_bootstrap._report.trial import Step, Trial
 
 from ...support.cache import REPO
 from ..trees import host
@@ -56,15 +58,27 @@ def test_every_rendering_leads_with_the_verdict_and_the_problems():
         assert places == sorted(places)
 
 
-def test_the_last_line_never_finds_no_fault_and_offers_a_fix():
+def test_a_note_that_an_install_would_end_gives_the_next_step():
     gap = Finding("note", "partial-toolkit", "NVRTC is missing.", install=Install(("nvrtc",)))
-    last = render.screen(report(gap), False).splitlines()[-1]
-    assert "numba-bootstrap fix" in last and "No fault found" not in last
+    assert (
+        render.screen(report(gap), False)
+        .splitlines()[1]
+        .startswith("Next: run `numba-bootstrap fix`")
+    )
 
 
-def test_a_machine_that_runs_kernels_is_given_tips_and_no_fix():
-    gap = Finding("note", "no-nvcc", "No nvcc.", fix="install it")
-    for others, label in (([], "Tip:"), ([NO_NVVM], "Fix:")):
-        made = report(gap, *others)
-        for text in (str(made), made._repr_html_(), render.screen(made, False)):
-            assert re.findall("Tip:|Fix:", text) == [label]
+@pytest.mark.parametrize("others", [[], [NO_NVVM]])
+def test_a_note_has_a_tip_and_no_fix(others):
+    made = report(Finding("note", "no-nvcc", "No nvcc.", fix="install it"), *others)
+    for text in (str(made), made._repr_html_(), render.screen(made, False)):
+        assert re.findall("Tip:|Fix:", text) == ["Tip:"]
+
+
+@pytest.mark.parametrize(
+    "others, start",
+    [([], "Kernels compile, but cannot run."), ([NO_NVVM], "Not usable: No libNVVM.")],
+)
+def test_with_no_gpu_the_screen_has_one_verdict_and_says_that_once(others, start):
+    trials = [Trial("numba.cuda", True, Step.COMPILE), Trial("numba.cuda", False, Step.COMPILE)]
+    text = render.screen(replace(report(NO_GPU.seen(), *others), trials=trials), False)
+    assert text.startswith(start) and text.count("No GPU is here") == 1
