@@ -3,7 +3,7 @@
 # These three load no module of Python's own, so nothing in `sys.modules` can make them fail.
 from . import _core
 from ._core.errors import BootstrapError
-from ._runtime.import_lock import Released as _Released
+from ._runtime.locks import Released as _Released
 
 TYPE_CHECKING = False  # importing `typing` would cost more than the whole of this import
 if TYPE_CHECKING:

@@ -8,20 +8,22 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _cuda, _rocm
+from . import _rocm
 from ._core.host import Host
-from ._runtime import workers
-from ._runtime.attachment import Attachment, wake_at
-from ._runtime.repair import Repair, backends_repairs, repairs_in
+from ._runtime.hook import BEFORE, begun
+from ._runtime.patches import Patches
 from ._runtime.session import Session
-from ._runtime.watchlist import NEIGHBOURS, TARGETS, find, load, target_modules
+from ._runtime.watchlist import NEIGHBOURS, SPAWNERS, TARGETS, find, load, target_modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
     from typing import Any
 
+    from ._runtime.attachment import Attachment
     from ._runtime.backend import Backend
+    from ._runtime.repair import Repair
 
 SETTING = "NUMBA_BOOTSTRAP_BACKEND"
 BACKENDS = ("cuda", "rocm")
@@ -47,18 +49,23 @@ def for_host(host: Host) -> Backend:
 def _is_rocm(host: Host) -> bool:
     if host.platform != "linux":
         return False
-    nvidia, amd = _cuda.has_device(host), _rocm.has_device(host)
-    if nvidia:
-        return amd and _rocm.has_target(host)
-    if _rocm.has_target(host):
+    amd, has_target = _rocm.has_device(host), _rocm.has_target(host)
+    if not (amd or has_target or _rocm.has_libraries(host)):
+        return False
+    from . import _cuda
+
+    if _cuda.has_device(host):
+        return amd and has_target
+    if has_target or _rocm.is_named(host) or (amd and _rocm.has_libraries(host)):
         return True
-    if _rocm.has_libraries(host):
-        return amd or _rocm.is_named(host) or not _cuda.has_libraries(host)
-    return amd and not _cuda.has_libraries(host)
+    return not _cuda.has_libraries(host)
 
 
 def repairs(*backends: str) -> list[Repair]:
     """The repairs of these backends, and those that belong to none."""
+    from ._runtime import workers
+    from ._runtime.repair import backends_repairs
+
     own = [repair for name in backends for repair in backends_repairs(name)]
     return [*own, workers.REPAIR, *(find(f"_neighbours.{r}") for r in NEIGHBOURS.values())]
 
@@ -82,10 +89,57 @@ def _attach_neighbour(to: Attachment, module: ModuleType) -> Attachment:
     return to
 
 
+def wake_at(
+    session: Session, name: str, attach: Callable[[Attachment, ModuleType], Attachment]
+) -> None:
+    """Call `attach` before this module executes, or now if it has.
+
+    An import that fails or is interrupted may be tried again. Then the repairs start afresh.
+    """
+    imports: dict[ModuleType, Patches] = {}
+
+    def wake(module: ModuleType, late: bool = False) -> None:
+        from ._runtime.attachment import Attachment
+
+        patches = Patches()
+        # One target can pose as another.
+        if module.__name__ != name or imports.setdefault(module, patches) is not patches:
+            return
+        for earlier in [other for other in imports if other is not module]:
+            imports.pop(earlier).undo()
+        session.patches.on_undo(patches.undo)
+        first = session.attached[name] = Attachment(session, Host.current(), name, late, patches)
+        session.check_settings(first.host)
+        session.attached[name] = attach(first, module)
+
+    session.hook.watch(name, BEFORE, lambda module, error: session.guard(wake, module))
+    if begun(name):
+        session.guard(wake, sys.modules[name], True)
+
+
+def _wake_for_workers(session: Session, host: Host, name: str) -> None:
+    """Repair a module that starts workers, from its first execution on."""
+    woken: dict[str, object] = {}
+
+    def wake() -> None:
+        from ._runtime.attachment import Attachment
+
+        attachment = Attachment(session, host, name)
+        if woken.setdefault(name, attachment) is attachment:
+            attachment.apply(find("_runtime.workers.REPAIR"))
+
+    session.hook.watch(name, BEFORE, lambda module, error: session.guard(wake))
+    if begun(name):
+        session.guard(wake)
+
+
 def _prepare(session: Session, host: Host) -> None:
     """Do what must come before any target loads."""
 
     def redirect(module: str) -> None:
+        from ._runtime.attachment import Attachment
+        from ._runtime.repair import repairs_in
+
         Attachment(session, Host.current(), module).apply(*repairs_in("_cuda.repairs.redirector"))
 
     if chosen(host) == "rocm":
@@ -104,8 +158,9 @@ def watch(session: Session, host: Host) -> None:
     session.settings[SETTING] = BACKENDS
     session.guard(_prepare, session, host)
     session.known_codes = lambda: {repair.code for repair in repairs(*BACKENDS)}
-    for module in workers.SPAWNERS:
-        Attachment(session, host, module).apply(workers.REPAIR)
+    session.ready.add("workers")
+    for module in SPAWNERS:
+        _wake_for_workers(session, host, module)
     named = host.get(SETTING).lower()
     for module in target_modules(named if named in BACKENDS else ""):
         wake_at(session, module, _attach_target)

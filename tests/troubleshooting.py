@@ -11,7 +11,7 @@ from numba_bootstrap._explain.catalogue import FAULTS, SUBJECTS
 from numba_bootstrap._explain.statuses import STATUSES
 from numba_bootstrap._faults import FixedBy
 from numba_bootstrap._runtime import workers
-from numba_bootstrap._runtime.watchlist import NEIGHBOURS, TARGETS, find
+from numba_bootstrap._runtime.watchlist import NEIGHBOURS, SPAWNERS, TARGETS, find
 
 from .support.cache import REPO
 from .support.tables import markdown
@@ -100,7 +100,7 @@ def _wrapped():
     """For each repair, the functions that it wraps on any target."""
     targets = [find(row.kind) for row in TARGETS]
     packages = {find(f"_neighbours.{repair}"): [module] for module, repair in NEIGHBOURS.items()}
-    packages.update({workers.REPAIR: workers.SPAWNERS, IN_CHILDREN: ["subprocess"]})
+    packages.update({workers.REPAIR: SPAWNERS, IN_CHILDREN: ["subprocess"]})
     rows = {}
     for repair in _backends.repairs(*_backends.BACKENDS):
         for hook in (hook for hook in repair.hooks if hook.wrapper):

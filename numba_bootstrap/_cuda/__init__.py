@@ -1,4 +1,4 @@
-"""NVIDIA's GPUs. This file is on the import path: it only reads signs and switches."""
+"""NVIDIA's GPUs. This file may be on the import path: it only reads signs and switches."""
 
 from __future__ import annotations
 

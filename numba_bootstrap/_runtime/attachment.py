@@ -1,7 +1,4 @@
-"""The one mechanism that applies repairs to a package, and has them step aside.
-
-This module is on the import path.
-"""
+"""The one mechanism that applies repairs to a package, and has them step aside."""
 
 from __future__ import annotations
 
@@ -10,7 +7,7 @@ import sys
 from .._core import log
 from .._core.errors import BootstrapError
 from .._core.host import Host
-from .hook import AFTER, BEFORE, begun
+from .hook import AFTER, BEFORE
 from .patches import Patches, function_of
 from .repair import Hook, Incompatible, Instead, Repair, resolve
 from .session import Session
@@ -259,29 +256,3 @@ def _is_excused(kind: type[Exception], original: Original) -> bool:
     except Exception:
         pass  # it is kept for the caller
     return kind in (MemoryError, RecursionError, type(original.error))
-
-
-def wake_at(
-    session: Session, name: str, attach: Callable[[Attachment, ModuleType], Attachment]
-) -> None:
-    """Call `attach` before this module executes, or now if it has.
-
-    An import that fails or is interrupted may be tried again. Then the repairs start afresh.
-    """
-    imports: dict[ModuleType, Patches] = {}
-
-    def wake(module: ModuleType, late: bool = False) -> None:
-        patches = Patches()
-        # One target can pose as another.
-        if module.__name__ != name or imports.setdefault(module, patches) is not patches:
-            return
-        for earlier in [other for other in imports if other is not module]:
-            imports.pop(earlier).undo()
-        session.patches.on_undo(patches.undo)
-        first = session.attached[name] = Attachment(session, Host.current(), name, late, patches)
-        session.check_settings(first.host)
-        session.attached[name] = attach(first, module)
-
-    session.hook.watch(name, BEFORE, lambda module, error: session.guard(wake, module))
-    if begun(name):
-        session.guard(wake, sys.modules[name], True)

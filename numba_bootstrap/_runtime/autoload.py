@@ -8,7 +8,7 @@ _NAMES = sorted({module.partition(".")[0] for module in (*target_modules(), *NEI
 
 # A finder that finds nothing, but makes our import when a package that needs it is first sought.
 # It stands alone: a program that uses no GPU loads none of ours, and the package may be absent.
-# It lets go of Python's import lock meanwhile, for the reason that import_lock.py gives. By then
+# It lets go of Python's import lock meanwhile, for the reason that locks.py gives. By then
 # Python has passed the place at which our hook goes into sys.meta_path, so it asks the hook itself.
 AUTOLOAD_SOURCE = """\
 import _imp, sys

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from _thread import get_ident
 
-from .import_lock import Released
+from .locks import Released
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,12 +8,11 @@ from __future__ import annotations
 import os
 import sys
 
-from .._core import log
 from .._core.errors import BootstrapError
 from .._core.host import NO, YES, Host, boolean, clean
-from .._core.locks import TimedLock
 from .environment import Variables
 from .hook import ImportHook
+from .locks import TimedLock
 from .patches import Patches
 
 TYPE_CHECKING = False
@@ -119,6 +118,8 @@ def start(watch: Callable[[Session, Host], None]) -> Session | None:
     if boolean(setting()) is False:
         return None
     if boolean(setting("NUMBA_BOOTSTRAP_DEBUG")):
+        from .._core import log
+
         log.enable()
     codes = setting(DISABLE).replace("_", "-").replace(",", " ").replace(";", " ")
     new = Session(code.strip("\"'") for code in codes.split())

@@ -63,6 +63,8 @@ NEIGHBOURS = {
     "nemo.core.utils.numba_utils": "nemo_precision.OUR_VARIABLE",
     "nemo.collections.asr.parts.numba.rnnt_loss.rnnt_pytorch": "nemo_precision.UPCAST",
 }
+# They start workers: multiprocessing's, which concurrent.futures, torch and Dask use, and joblib's.
+SPAWNERS = ("multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn")
 
 
 def target_modules(backend: str = "") -> list[str]:

@@ -1,7 +1,4 @@
-"""Carries the import to workers that start afresh, in the data that their parent sends them first.
-
-This module is on the import path.
-"""
+"""Carries the import to workers that start afresh, in the data that their parent sends first."""
 
 from __future__ import annotations
 
@@ -15,8 +12,6 @@ if TYPE_CHECKING:
     from .calls import Original
 
 REPAIR = Repair("workers", is_routine=True)
-# multiprocessing's, which concurrent.futures, torch and Dask use; and joblib's copies of it.
-SPAWNERS = ("multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn")
 
 
 class _WorkerPayload:

@@ -219,7 +219,7 @@ def test_strict_raises_only_where_the_gpu_cannot_work(built_in, gpu):
     assert "BootstrapError" in built_in.booted("numba_bootstrap.install(strict=True)").stderr
     assert built_in.booted(LOAD, NUMBA_BOOTSTRAP="strict", **gpu()).value
     assert built_in.cli("doctor", NUMBA_BOOTSTRAP="strict").stdout.startswith(
-        "Not usable: No NVIDIA GPU"
+        "Kernels compile, but cannot run. No NVIDIA GPU"
     )
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from ..._core import binaries, loader, log
 from ..._core.host import WSL_DEVICE, Host
-from ..._core.locks import TimedLock
 from ..._core.value import NamedTuple
 from ..._core.versions import Version
+from ..._runtime.locks import TimedLock
 from .. import has_device
 from . import layouts
 from .driver import release_in_name

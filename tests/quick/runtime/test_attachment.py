@@ -12,9 +12,9 @@ import zlib
 import pytest
 
 from numba_bootstrap import BootstrapError
+from numba_bootstrap._backends import wake_at
 from numba_bootstrap._core.errors import reworded
 from numba_bootstrap._faults import Fault
-from numba_bootstrap._runtime.attachment import wake_at
 from numba_bootstrap._runtime.repair import Instead, Repair
 from numba_bootstrap._runtime.session import Session
 
