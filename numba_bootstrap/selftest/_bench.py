@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import statistics
 import time
-from typing import Any, Sequence
+from typing import Any, Callable, Sequence
 
 from .._core.child import emit
-from . import _cublas, _driver, _gemm
+from . import _cublas, _driver, _gemm, _hopper
 from ._compare import agree
 from ._environment import capability
 from ._kernels import Launch
@@ -17,6 +17,7 @@ from ._stages import GEMMS, TENSOR_GEMMS
 _ROUNDS, _LONG_ROUNDS = 15, 3
 _BURST_MS, _SLOW_MS, _MOST_LAUNCHES = 5.0, 20.0, 500
 _REST_SECONDS = 0.05
+EARLY = "wgmma, early start"
 
 
 def measure(
@@ -38,28 +39,55 @@ def measure(
     a, b, c = _gemm.matrices((m, n, k))
     arrays, stream = (cuda.to_device(a), cuda.to_device(b), cuda.to_device(c)), cuda.stream()
     launches = {gemm: _gemm.prepare(gemm, *arrays, stream) for gemm in gemms if not skipped[gemm]}
+    if TENSOR_GEMMS[2] in launches and _hopper.gains_by_early_start(_hopper.fastest((m, n, k))):
+        launches[EARLY] = _hopper.prepare(_hopper.fastest((m, n, k)), *arrays, stream, early=True)
     cublas = _cublas.prepare(*arrays, stream)
     launches.update({"cuBLAS": cublas} if cublas else {})
     skipped["cuBLAS"] = "" if cublas else "none is installed that starts here"
 
     rows = slice(None, None, m // 61 | 1)  # an odd step, so that every place in a tile is met
     expected = _gemm.reference(a[rows], b)
+    firsts = {}
+
+    def take_result() -> Any:
+        """C, which is then filled with NaN again, so that the next result is a new one."""
+        stream.synchronize()
+        result = arrays[2].copy_to_host()
+        arrays[2].copy_to_device(c)
+        cuda.synchronize()
+        return result
+
     for label, launch in launches.items():
         emit(progress=f"checking {label}")
-        arrays[2].copy_to_device(c, stream)
         launch()
-        stream.synchronize()
+        result = take_result()
         try:
-            agree(arrays[2].copy_to_host()[rows], expected, _gemm.TOLERANCE)
+            agree(result[rows], expected, _gemm.TOLERANCE)
         except AssertionError as error:
             raise AssertionError(f"{label}: {error}") from None
+        firsts[label] = result if seconds else None
 
-    times = race(launches, stream, seconds)
+    def check_round(label: str) -> None:
+        result = take_result()
+        if label != "cuBLAS":  # which need not give the same bits
+            same_bits(label, result, firsts[label])
+
+    times = race(launches, stream, seconds, check_round)
     speeds = {label: [2e-9 * m * n * k / ms for ms in times[label]] for label in times}
     results = [_result(label, speeds) for label in speeds]
     results += [{"name": label, "skipped": why} for label, why in skipped.items() if why]
     bench = {"size": [m, n, k], "sustained": seconds, "results": results}
     return {"detail": f"M,N,K = {size}", "bench": bench}
+
+
+def same_bits(label: str, result: Any, first: Any) -> None:
+    """Each of our kernels adds in a fixed order, so any difference is the GPU's."""
+    changed = int((result.view("uint16") != first.view("uint16")).sum())
+    if changed:
+        raise AssertionError(
+            f"{label}: {changed} of {result.size} values differ from its first result. "
+            "This GPU computes wrongly under load: check its cooling, its power and its clocks."
+        )
 
 
 def _result(label: str, speeds: dict[str, list[float]]) -> dict[str, Any]:
@@ -74,8 +102,13 @@ def _result(label: str, speeds: dict[str, list[float]]) -> dict[str, Any]:
     }
 
 
-def race(launches: dict[str, Launch], stream: Any, seconds: float) -> dict[str, list[float]]:
-    """Milliseconds for each launch, in each round. The order reverses from round to round."""
+def race(
+    launches: dict[str, Launch], stream: Any, seconds: float, check: Callable[[str], None]
+) -> dict[str, list[float]]:
+    """Milliseconds for each launch, in each round. The order reverses from round to round.
+
+    Under load, `check` is handed the label after each round.
+    """
     once = {
         label: _time(_driver.recorded(launch, 2, stream), 1, stream) / 2
         for label, launch in launches.items()
@@ -92,6 +125,7 @@ def race(launches: dict[str, Launch], stream: Any, seconds: float) -> dict[str, 
             if seconds:  # the first half brings the clocks and the power to where they stay
                 repeats = max(round(500 * seconds / (count * once[label])), 1)
                 times[label].append(_time(burst, repeats, stream) / (repeats * count))
+                check(label)
             elif once[label] < _SLOW_MS or lap < _LONG_ROUNDS:
                 time.sleep(_REST_SECONDS)  # or each would start throttled by the one before it
                 times[label].append(_time(burst, 1, stream) / count)

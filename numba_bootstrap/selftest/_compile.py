@@ -14,6 +14,7 @@ from .._cuda.discovery.gpus import Driver, Gpu, as_declared
 from .._cuda.link import absent_gpu
 from .._report.compiled import Compiled
 from ._kernels import Kernel
+from ._kernels.layout import MAP_BYTES
 from ._kernels.target import target
 
 
@@ -37,16 +38,19 @@ def compile_kernel(kernel: Any, args: Sequence[Any], gpu: Gpu) -> Compiled:
 
 @functools.lru_cache(maxsize=None)
 def tensor_ptx(kernel: Kernel) -> str:
-    """A tensor-core kernel's PTX, with three things that not every target can say in Python.
+    """A tensor-core kernel's PTX, with four things that not every target can say in Python.
 
-    They are the architecture's suffix, a name for shared memory, and the size of a block.
+    They are the architecture's suffix, a name for shared memory, the tensor maps' argument, and the
+    size of a block.
     """
     args = [np.int64(0)] * kernel.function.__code__.co_argcount
     ptx = to_ptx(kernel.function, args, kernel.architecture[:2])
     ptx = re.sub(r"\.target sm_\w+", ".target sm_" + "".join(map(str, kernel.architecture)), ptx)
     shared = ".extern .shared .align 1024 .b8 shared_memory[];"
     ptx = ptx.replace(".address_size 64", f".address_size 64\n{shared}")
-    return re.sub(r"(\.entry [^)]*\))", rf"\1\n.maxntid {kernel.threads}\n.minnctapersm 1", ptx)
+    maps = f", .param .align 64 .b8 tensor_maps[{MAP_BYTES * kernel.maps}]" if kernel.maps else ""
+    block = f".maxntid {kernel.threads}\n.minnctapersm 1"
+    return re.sub(r"(\.entry [^)]*)\)", rf"\1{maps})\n{block}", ptx)
 
 
 def summary(ptx: str, gpu: Gpu) -> str:

@@ -16,11 +16,13 @@ from .._cuda.repairs import ptx_version
 from ._compile import tensor_ptx
 from ._environment import capability, current_plan
 from ._kernels import Array, Kernel, Launch
+from ._kernels.layout import MAP_BYTES
 from ._kernels.target import cuda
 
-_MAX_DYNAMIC_SHARED_BYTES = 8
+_MAX_DYNAMIC_SHARED_BYTES, _CLUSTERS_OVER_8 = 8, 14  # attributes of a function
 _CLUSTER_SHAPE, _MAY_START_EARLY = 4, 6  # attributes of a launch
 _ATTRIBUTE = struct.Struct("I4x3I52x")
+FETCH = 2
 
 
 def pointer(array: Array) -> int:
@@ -66,23 +68,25 @@ def _function(kernel: Kernel, device: int) -> ctypes.c_void_p:
     call("cuModuleLoadDataEx", ctypes.byref(module), image(kernel, capability()), 0, None, None)
     call("cuModuleGetFunction", ctypes.byref(function), module, name.encode())
     call("cuFuncSetAttribute", function, _MAX_DYNAMIC_SHARED_BYTES, kernel.shared_bytes)
+    if kernel.architecture >= (9, 0):
+        call("cuFuncSetAttribute", function, _CLUSTERS_OVER_8, 1)
     return function
 
 
 def launcher(
     kernel: Kernel,
     blocks: int,
-    args: Sequence[int],
+    args: Sequence[int | bytes],
     stream: Any,
     cluster: int = 1,
     early: bool = False,
 ) -> Launch:
     """A function that launches the kernel. An `early` one waits for its predecessor by itself."""
     function = _function(kernel, int(cuda.get_current_device().id))
-    values = [ctypes.c_int64(value) for value in args]
+    values = [ctypes.c_int64(v) if isinstance(v, int) else ctypes.c_buffer(v) for v in args]
     pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
     shape = (blocks, 1, 1, kernel.threads, 1, 1, kernel.shared_bytes)
-    attributes = _attributes(cluster, early)
+    attributes = _attributes(cluster if cluster > 1 else 0, early)
 
     def launch(keep: object = values) -> None:
         if kernel.architecture < (9, 0):
@@ -98,12 +102,12 @@ def clusters_at_once(kernel: Kernel, cluster: int) -> int:
     function, count = _function(kernel, int(cuda.get_current_device().id)), ctypes.c_int()
     attributes = _attributes(cluster)
     config = _config((cluster, 1, 1, kernel.threads, 1, 1, kernel.shared_bytes), 0, attributes)
-    call("cuOccupancyMaxActiveClusters", ctypes.byref(count), function, config)
-    return count.value
+    is_refused = _library().cuOccupancyMaxActiveClusters(ctypes.byref(count), function, config)
+    return 0 if is_refused and cluster > 1 else count.value  # a slice of a GPU has no large ones
 
 
 def _attributes(cluster: int, early: bool = False) -> Any:
-    packed = _ATTRIBUTE.pack(_CLUSTER_SHAPE, cluster, 1, 1)
+    packed = _ATTRIBUTE.pack(_CLUSTER_SHAPE, cluster, 1, 1) if cluster else b""
     if early and current_plan().facts.driver.cuda >= (12, 3):  # before, a graph could not hold it
         packed += _ATTRIBUTE.pack(_MAY_START_EARLY, 1, 0, 0)
     return ctypes.create_string_buffer(packed)
@@ -115,11 +119,17 @@ def _config(shape: Sequence[int], stream: Any, attributes: Any) -> bytes:
     return struct.pack("7IPPI4x", *shape, *places, len(attributes) // _ATTRIBUTE.size)
 
 
-def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> Array:
+def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> bytes:
     """Describe float16 matrices to the copy engine, each with the height of its 64-wide tiles."""
-    raw = np.zeros(128 * (len(tiles) + 1), np.uint8)
-    maps = raw[-raw.ctypes.data % 128 :][: 128 * len(tiles)].reshape(-1, 128)
-    float16, not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge = 6, 0, 3, 2, 0
+    raw = np.zeros(MAP_BYTES * (len(tiles) + 1), np.uint8)
+    maps = raw[-raw.ctypes.data % MAP_BYTES :][: MAP_BYTES * len(tiles)].reshape(-1, MAP_BYTES)
+    float16, not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge = (
+        6,
+        0,
+        3,
+        FETCH,
+        0,
+    )
     for record, (array, height) in zip(maps, tiles):
         shape, pitch = (ctypes.c_uint64 * 2)(*array.shape[::-1]), ctypes.c_uint64(array.strides[0])
         box, steps = (ctypes.c_uint32 * 2)(64, height), (ctypes.c_uint32 * 2)(1, 1)
@@ -127,7 +137,7 @@ def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> Array:
         matrix = (float16, 2, start, shape, ctypes.byref(pitch), box, steps)
         layout = (not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge)
         call("cuTensorMapEncodeTiled", ctypes.c_void_p(record.ctypes.data), *matrix, *layout)
-    return cuda.to_device(maps)
+    return bytes(maps)
 
 
 def recorded(launch: Launch, count: int, stream: Any) -> Launch:

@@ -60,8 +60,10 @@ def obstacle(name: str, has: Version, size: Size | None = None) -> str:
     if has < gemm.capability:
         needed = dotted(gemm.capability)
         return f"it needs compute capability {needed} or later, and this GPU has {dotted(has)}"
-    if gemm.capability == HOPPER and () < current_plan().version(Kind.NVVM) < (12, 0):
-        return "it needs CUDA 12 or later"
+    if gemm.capability == HOPPER:
+        plan = current_plan()
+        if () < plan.version(Kind.NVVM) < (12, 1) or () < plan.ptx_limit < (8, 1):
+            return "it needs CUDA 12.1 or later"
     if size and any(length % step for length, step in zip(size, gemm.multiples)):
         return "it needs M, N and K to be multiples of {}, {} and {}".format(*gemm.multiples)
     if size and name in _PLAIN and size[0] > 16 * 65535:
@@ -93,7 +95,7 @@ def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0, tuned: boo
 
     if name == "wgmma GEMM":
         schedule = _hopper.fastest((m, n, k)) if tuned else _hopper.checked((m, n, k))
-        return _hopper.prepare(schedule, a, b, c, stream)
+        return _hopper.prepare(schedule, a, b, c, stream, early=not tuned)
     args = [*map(_driver.pointer, (a, b, c)), m, n, k]
     return _driver.launcher(tensor_kernel(name), (m // 128) * (n // 128), args, stream)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from ._kernels.schedule import Schedule
 from ._kernels.target import cuda
 from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, WARP_ROWS
 
-# An early start hides a short kernel's launch, and costs a longer one more than it saves.
-_SHORT_MICROSECONDS = 120
+# An early start hides a short kernel's launch. But its blocks go wherever there is room, far from
+# the half of the L2 cache that has their inputs. That costs more where they share nothing.
+_SHORT_MICROSECONDS, _SHORT_IF_SHARING = 9, 16
 
 
 def checked(size: tuple[int, int, int]) -> Schedule:
@@ -23,32 +25,36 @@ def checked(size: tuple[int, int, int]) -> Schedule:
     return Schedule(size, cuda.get_current_device().MULTIPROCESSOR_COUNT, CHECKED_TILE, **way)
 
 
+@functools.lru_cache(maxsize=None)
 def fastest(size: tuple[int, int, int]) -> Schedule:
     """The best by the cost model. A cluster's blocks must lie close, so some of the GPU idles."""
-    kernel, clusters = wgmma.kernel(CHECKED_TILE), {down * across for down, across in cost.CLUSTERS}
-    return cost.cheapest(size, {n: n * _driver.clusters_at_once(kernel, n) for n in clusters})
+    kernel = wgmma.kernel(CHECKED_TILE)
+    return cost.cheapest(size, {n: n * _driver.clusters_at_once(kernel, n) for n in cost.CLUSTERS})
 
 
-def prepare(schedule: Schedule, a: Array, b: Array, c: Array, stream: Any = 0) -> Launch:
-    """A function that computes C = A @ B.T. The copy engine handles ragged edges."""
+def gains_by_early_start(schedule: Schedule) -> bool:
+    """Whether it is quicker so, where launches follow each other closely."""
+    if schedule.down * schedule.across > 1:
+        return cost.estimate(schedule) < _SHORT_IF_SHARING
+    return schedule.parts == 1 and cost.estimate(schedule) < _SHORT_MICROSECONDS
+
+
+def prepare(
+    schedule: Schedule, a: Array, b: Array, c: Array, stream: Any = 0, early: bool = False
+) -> Launch:
+    """A function that computes C = A @ B.T. If `early`, it starts while its predecessor ends."""
     tile = schedule.tile
     if schedule.transposed:
         a, b = b, a
     boxes = [(a, tile.height // schedule.across), (b, tile.width // schedule.down), (c, WARP_ROWS)]
-    places = max(schedule.split_tiles, 1)
-    arrays = [
-        _driver.tensor_maps(boxes),
-        cuda.to_device(schedule.jobs().view(np.int32)),
-        cuda.to_device(np.zeros((places, tile.height, tile.width), np.float32)),
-        cuda.to_device(np.zeros((places, tile.groups), np.uint32)),
-    ]
+    jobs = cuda.to_device(schedule.jobs().view(np.int32))
     options = [schedule.parts, schedule.down, schedule.across, int(schedule.transposed)]
     launch = _driver.launcher(
         wgmma.kernel(tile),
         schedule.blocks,
-        [*map(_driver.pointer, arrays), *options],
+        [_driver.pointer(jobs), *options, _driver.tensor_maps(boxes)],
         stream,
         schedule.cluster,
-        early=cost.estimate(schedule) < _SHORT_MICROSECONDS,
+        early,
     )
-    return lambda keep=arrays: launch()  # type: ignore[misc]  # which keeps them alive
+    return lambda keep=jobs: launch()  # type: ignore[misc]  # which keeps them alive

@@ -269,6 +269,17 @@ def test_sustained_load_is_for_the_tensor_cores():
     assert "naive GEMM" not in timed
 
 
+def test_sustained_load_finds_a_result_that_changes():
+    program = """
+from numba_bootstrap.selftest import _bench, _gemm
+prepare, race, inputs = _gemm.prepare, _bench.race, []
+_gemm.prepare = lambda name, a, *rest: inputs.append(a) or prepare(name, a, *rest)
+_bench.race = lambda *args: inputs[0].__setitem__((3, 5), 9) or race(*args)
+_bench.measure("bench", "gpu", "512,512,512", "0.05", ["Turing GEMM"])
+"""
+    assert "computes wrongly under load" in targets.run("numba-cuda", "-c", program).stderr
+
+
 def test_bench_refuses_a_size_that_does_not_fit():
     result = targets.run(
         "built-in", "-m", "numba_bootstrap.selftest", "--bench", "--size", "900000"

@@ -20,3 +20,4 @@ class Kernel(NamedTuple):
     architecture: tuple[Any, ...]
     threads: int
     shared_bytes: int
+    maps: int = 0  # the tensor maps in one more argument, which Numba has no type for

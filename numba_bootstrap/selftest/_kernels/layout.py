@@ -2,7 +2,8 @@
 
 WARP_THREADS, WARP_SHIFT = 32, 5  # the shift leads from a thread's number to its warp's
 LANE_MASK = WARP_THREADS - 1
-HALF_BYTES, WORD_BYTES = 2, 4
+HALF_BYTES, WORD_BYTES, BARRIER_BYTES = 2, 4, 8
+MAP_BYTES = 128  # of a tensor map, which describes a matrix to the copy engine
 
 DEPTH = 64  # how much of K one step takes
 ROW_BYTES = HALF_BYTES * DEPTH

@@ -7,9 +7,18 @@ instruction for that size. Shared addresses have 32 bits.
 
 from typing import Any
 
-from .layout import DEPTH, QUARTER, ROW_BYTES, SQUARE, SQUARE_BYTES, WORD_BYTES
+from .layout import (
+    BARRIER_BYTES,
+    CHUNK_BYTES,
+    DEPTH,
+    QUARTER,
+    ROW_BYTES,
+    SQUARE,
+    SQUARE_BYTES,
+    WARP_THREADS,
+)
 from .target import instruction
-from .tiles import GROUP_THREADS, PIECE
+from .tiles import PIECE
 
 
 def _registers(name: str, first: int, count: int) -> str:
@@ -19,6 +28,14 @@ def _registers(name: str, first: int, count: int) -> str:
 def _once(statement: str) -> str:
     """The whole warp comes here, and one of its lanes runs the statement."""
     return f"{{ .reg .pred one; elect.sync _|one, -1; @one {statement} }}"
+
+
+def _with_map(offset: str, statements: str) -> str:
+    """These can name `map`. In a kernel's arguments, a tensor map needs no fence."""
+    return (
+        f"{{ .reg .b64 map, offset; cvt.u64.u32 offset, {offset}; mov.b64 map, tensor_maps;"
+        f"cvta.param.u64 map, map; add.u64 map, map, offset; {statements} }}"
+    )
 
 
 declare_registers = instruction(
@@ -111,29 +128,27 @@ wait_for_all_copies = instruction("cp.async.wait_all;")
 # The next kernel may set itself up while this one runs, but must wait before it touches memory.
 let_next_kernel_start = instruction("griddepcontrol.launch_dependents;")
 wait_for_last_kernel = instruction("griddepcontrol.wait;")
-# Wait until every block of the cluster has set up its barriers.
-sync_cluster = instruction(
-    "fence.mbarrier_init.release.cluster; bar.sync 0;"
-    "barrier.cluster.arrive.relaxed; barrier.cluster.wait;"
-)
+place_in_cluster = instruction("mov.u32 $0, %cluster_ctarank;", gives=True)
+divide = instruction("div.u32 $0, $1, $2;", "rr", gives=True)
+# Wait until this block has set up its barriers.
+sync_barriers = instruction("fence.mbarrier_init.release.cluster; bar.sync 0;")
+# Wait for every thread of the cluster.
+meet_cluster = instruction("barrier.cluster.arrive.relaxed; barrier.cluster.wait;")
 # Barrier 0 is the block's, so a warpgroup takes the one after its number.
 sync_group = instruction("{ .reg .b32 ours; add.u32 ours, $0, 1; bar.sync ours, 128; }", "r")
-# A warpgroup's first member counts it in. All learn whether the counter had reached the limit,
-# and has gone back to 0. If so, they see what the groups before them wrote.
-is_last_group = instruction(
-    "{ .reg .pred first, last; .reg .b32 ours, count; add.u32 ours, $1, 1; bar.sync ours, 128;"
-    "setp.eq.u32 first, $2, 0; mov.u32 count, -1;"
-    "@first atom.acq_rel.gpu.global.inc.u32 count, [$3], $4; setp.eq.u32 last, count, $4;"
-    "bar.red.popc.u32 $0, ours, 128, last; }",
-    "rrlr",
-    gives=True,
-)
 # Make this thread's writes to shared memory visible to the copy engine (TMA).
-publish = instruction("fence.proxy.async.shared::cta;")
-prefetch_map = instruction("prefetch.tensormap [$0];", "l")
+_PUBLISH = "fence.proxy.async.shared::cta;"
+publish = instruction(_PUBLISH)
+prefetch_map = instruction(_with_map("$0", _once("prefetch.tensormap [map];")), "r")
 
-# A barrier's phase ends after its number of arrivals, once the bytes that it expects have come.
-init_barrier = instruction("mbarrier.init.shared::cta.b64 [$0], $1;", "rr")
+
+def init_barriers(count: int) -> Any:
+    """A barrier's phase ends after its number of arrivals, once the bytes it expects have come."""
+    init = "@one mbarrier.init.shared::cta.b64 [$0+{}], $1;"
+    text = "".join(init.format(BARRIER_BYTES * i) for i in range(count))
+    return instruction(f"{{ .reg .pred one; elect.sync _|one, -1; {text} }} {_PUBLISH}", "rr")
+
+
 expect_bytes = instruction(_once("mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;"), "rr")
 # Arrive at the barrier of one block of this cluster.
 arrive = instruction(
@@ -151,19 +166,21 @@ wait = instruction(
 
 _LOAD = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
 # Have the copy engine fetch a tile, and tell a barrier.
-load_tile = instruction(_once(f"{_LOAD} [$0], [$1, {{$2, $3}}], [$4];"), "rlrrr")
+load_tile = instruction(_with_map("$1", _once(f"{_LOAD} [$0], [map, {{$2, $3}}], [$4];")), "rrrrr")
 # The same for each block in a mask.
 load_tile_for = instruction(
-    "{ .reg .b16 mask; cvt.u16.u32 mask, $5;"
-    + _once(f"{_LOAD}.multicast::cluster [$0], [$1, {{$2, $3}}], [$4], mask;")
-    + "}",
-    "rlrrrr",
+    _with_map(
+        "$1",
+        ".reg .b16 mask; cvt.u16.u32 mask, $5;"
+        + _once(f"{_LOAD}.multicast::cluster [$0], [map, {{$2, $3}}], [$4], mask;"),
+    ),
+    "rrrrrr",
 )
 # Have the copy engine write a tile out, as a group of its own.
+_STORE = "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group"
 store_tile = instruction(
-    _once("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [$0, {$1, $2}], [$3];")
-    + "cp.async.bulk.commit_group;",
-    "lrrr",
+    _with_map("$0", _once(f"{_STORE} [map, {{$1, $2}}], [$3];") + "cp.async.bulk.commit_group;"),
+    "rrrr",
 )
 
 
@@ -227,19 +244,24 @@ def store_halves(width: int, transposed: bool = False) -> Any:
     return instruction(text + "DONE: }", "rr")
 
 
-_GROUP_WORDS_BYTES = GROUP_THREADS * WORD_BYTES
+_WARP_CHUNKS_BYTES = WARP_THREADS * CHUNK_BYTES
+
+
+def give_sums(width: int) -> Any:
+    """Write a thread's sums to another block of this cluster, and tell a barrier there."""
+    store = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32"
+    store += " [there+{}], {}, [barrier];"
+    text = "{ .reg .b32 there, barrier; mapa.shared::cluster.u32 there, $0, $1;"
+    text += "mapa.shared::cluster.u32 barrier, $2, $1;"
+    for i in range(width // 8):
+        text += store.format(_WARP_CHUNKS_BYTES * i, _registers("sum", 4 * i, 4))
+    return instruction(text + "}", "rrr")
 
 
 def add_sums(width: int) -> Any:
-    """Add a thread's sums to those in global memory, where a warpgroup's lie side by side."""
-    add = "red.relaxed.gpu.global.add.f32 [$0+{}], sum{};"
-    return instruction(
-        "".join(add.format(_GROUP_WORDS_BYTES * i, i) for i in range(width // 2)), "l"
-    )
-
-
-def take_sums(width: int) -> Any:
-    """Read those sums back, and leave zeros for the next launch."""
-    places = [f"[$0+{_GROUP_WORDS_BYTES * i}]" for i in range(width // 2)]
-    loads = "".join(f"ld.global.cg.f32 sum{i}, {place};" for i, place in enumerate(places))
-    return instruction(loads + "".join(f"st.global.cg.b32 {place}, 0;" for place in places), "l")
+    """Add those that another block has given."""
+    text = "{ .reg .f32 given<4>;"
+    for i in range(width // 8):
+        text += f"ld.shared.v4.f32 {_registers('given', 0, 4)}, [$0+{_WARP_CHUNKS_BYTES * i}];"
+        text += "".join(f"add.f32 sum{4 * i + j}, sum{4 * i + j}, given{j};" for j in range(4))
+    return instruction(text + "}", "r")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .layout import ROW_BYTES, SQUARE
+from .layout import ROW_BYTES, SQUARE, WORD_BYTES
 
 GROUP_ROWS, WARP_ROWS = 64, 16  # of a tile, for a warpgroup and for each of its warps
 GROUP_THREADS, GROUP_SHIFT = 128, 7  # of a warpgroup
@@ -35,6 +35,11 @@ class Tile(NamedTuple):
     def stage_bytes(self) -> int:
         """The inputs of one step."""
         return (self.height + self.width) * ROW_BYTES
+
+    @property
+    def strip_bytes(self) -> int:
+        """The sums of one warp."""
+        return WARP_ROWS * self.width * WORD_BYTES
 
     @property
     def pieces(self) -> int:
@@ -70,6 +75,6 @@ TILES = tuple(
 CHECKED_TILE = next(tile for tile in TILES if tile[:2] == (128, 256))
 CHECKED_WAYS: dict[tuple[int, int, int], dict[str, Any]] = {
     (100, 264, 40): {},
-    (1200, 1024, 640): {"transposed": True, "across": 2, "parts": 2},
+    (600, 512, 640): {"transposed": True, "across": 2, "parts": 2},
     (2400, 2056, 136): {"down": 2},
 }

@@ -3,7 +3,8 @@
 Blocks stay resident and work through a list of jobs, each a tile of C. In a block, one warp
 produces: it orders the copies. Warpgroups consume: each multiplies 64 rows and sends them off,
 while the copies for the next job arrive. The blocks of a cluster take neighbouring tiles, and each
-fetches a share of what they have in common for all of them. `schedule.py` lists the jobs.
+fetches a share of what they have in common for all of them. Where the tiles are too few to fill the
+GPU, a cluster also splits K, and adds the parts up in a fixed order. `schedule.py` lists the jobs.
 """
 
 from __future__ import annotations
@@ -12,10 +13,12 @@ import functools
 
 from . import Kernel, ptx
 from .layout import (
+    BARRIER_BYTES,
     CHUNK_BYTES,
     DEPTH,
     LANE_MASK,
     LATER_PAIR_SHIFT,
+    MAP_BYTES,
     QUARTER,
     QUARTER_MASK,
     ROW_BYTES,
@@ -24,14 +27,14 @@ from .layout import (
     WARP_THREADS,
     WORD_BYTES,
 )
-from .schedule import JOB, NOT_SPLIT
+from .schedule import JOB
 from .target import cuda, int32
 from .tiles import GROUP_ROWS, GROUP_SHIFT, GROUP_THREADS, PIECE, PIECE_BYTES, WARP_ROWS, Tile
 
 MEMBER_MASK, GROUP_WARP_MASK = GROUP_THREADS - 1, GROUP_THREADS // WARP_THREADS - 1
-BARRIER_BYTES, MAP_BYTES = 8, 128
+GROUP_WARP_SHIFT = GROUP_SHIFT - WARP_SHIFT
 A_MAP, B_MAP, C_MAP = range(0, 3 * MAP_BYTES, MAP_BYTES)
-TOP, LEFT, START, STEPS, PLACE, JOB_BYTES = range(0, JOB.itemsize + 1, WORD_BYTES)
+TOP, LEFT, START, STEPS, JOB_BYTES = range(0, JOB.itemsize + 1, WORD_BYTES)
 
 
 @functools.lru_cache(maxsize=None)
@@ -45,22 +48,25 @@ def kernel(tile: Tile) -> Kernel:
     full_offset = buffers_offset + groups * buffers * PIECE_BYTES
     empty_offset = full_offset + stages * BARRIER_BYTES
     stage_distance = stage_bytes // ptx.DESCRIPTOR_UNIT
-    sums_bytes = GROUP_ROWS * width * WORD_BYTES
+    strip_bytes = tile.strip_bytes
 
-    multiply, add_sums, take_sums = ptx.wgmma(width), ptx.add_sums(width), ptx.take_sums(width)
+    multiply, give_sums, add_sums = ptx.wgmma(width), ptx.give_sums(width), ptx.add_sums(width)
     store_halves, store_transposed = ptx.store_halves(width), ptx.store_halves(width, True)
+    init_barriers = ptx.init_barriers(stages)
     wait_for_a_buffer = ptx.wait_for_stores(buffers - 1)
 
     # Arithmetic is slow beside a running `wgmma`, so there is no division, and it stays in 32 bits.
-    def gemm_wgmma(
-        maps: int, jobs: int, sums: int, counters: int, parts: int, down: int, across: int,
-        transposed: int,
-    ) -> None:  # fmt: skip
+    def gemm_wgmma(jobs: int, parts: int, down: int, across: int, transposed: int) -> None:
         ptx.declare_registers()
         shared, thread = ptx.shared_memory(), cuda.threadIdx.x
         full, empty = shared + full_offset, shared + empty_offset
+        summed = empty + stages * BARRIER_BYTES
         warp, group = ptx.of_warp(thread >> WARP_SHIFT), ptx.of_warp(thread >> GROUP_SHIFT)
-        lane, member, cluster = thread & LANE_MASK, thread & MEMBER_MASK, int32(down * across)
+        lane, member = thread & LANE_MASK, thread & MEMBER_MASK
+        # A cluster has a patch of blocks for each part of K. Those count down first.
+        sharers, place = int32(down * across), ptx.place_in_cluster()
+        rank, part = int32(place & (sharers - 1)), int32(place >> (down + across - 2))
+        first_sharer = int32(place - rank)
         first_job, round_bytes = jobs + JOB_BYTES * cuda.blockIdx.x, JOB_BYTES * cuda.gridDim.x
 
         def after(stage: int, phase: int) -> tuple[int, int]:
@@ -72,13 +78,12 @@ def kernel(tile: Tile) -> Kernel:
             return top, left, ptx.read_word(job + START), ptx.read_word(job + STEPS)
 
         def produce(next_top: int, next_left: int, next_k: int, next_steps: int) -> None:
-            """Fill each stage as soon as every consumer in the cluster has released it."""
-            rank = cuda.blockIdx.x & (cluster - 1)  # they count down first
+            """Fill each stage as soon as every consumer in the patch has released it."""
             row, column = rank & (down - 1), rank >> (down - 1)
             # Blocks side by side share A, and one above the other they share B. Each fetches half.
             a_share, b_share = column * (height // 2), row * (width // 2)
-            a_sharers = int32((1 << row | 1 << (row + down)) if across > 1 else 0)
-            b_sharers = int32((1 << rank | 1 << (rank ^ 1)) if down > 1 else 0)
+            a_sharers = int32((1 << place | 1 << (place ^ down)) if across > 1 else 0)
+            b_sharers = int32((1 << place | 1 << (place ^ 1)) if down > 1 else 0)
             job, stage, phase = first_job, int32(0), int32(0)
             ptx.wait_for_last_kernel()
             while ptx.of_warp(next_steps) != 0:
@@ -93,33 +98,40 @@ def kernel(tile: Tile) -> Kernel:
                     ptx.wait(empty + stage * BARRIER_BYTES, phase ^ 1)
                     ptx.expect_bytes(barrier, stage_bytes)
                     if a_sharers:
-                        ptx.load_tile_for(a, maps + A_MAP, k, top + a_share, barrier, a_sharers)
+                        ptx.load_tile_for(a, A_MAP, k, top + a_share, barrier, a_sharers)
                     else:
-                        ptx.load_tile(a, maps + A_MAP, k, top, barrier)
+                        ptx.load_tile(a, A_MAP, k, top, barrier)
                     if b_sharers:
-                        ptx.load_tile_for(b, maps + B_MAP, k, left + b_share, barrier, b_sharers)
+                        ptx.load_tile_for(b, B_MAP, k, left + b_share, barrier, b_sharers)
                     else:
-                        ptx.load_tile(b, maps + B_MAP, k, left, barrier)
+                        ptx.load_tile(b, B_MAP, k, left, barrier)
                     k = int32(k + DEPTH)
                     stage, phase = after(stage, phase)
-            for _ in range(stages if cluster > 1 else 0):  # outlive the neighbours' arrivals
+            for _ in range(stages if sharers > 1 else 0):  # outlive the neighbours' arrivals
                 ptx.wait(empty + stage * BARRIER_BYTES, phase ^ 1)
                 stage, phase = after(stage, phase)
 
         def release(stage: int) -> None:
-            if member < cluster:
-                ptx.arrive(empty + stage * BARRIER_BYTES, member)
+            if member < sharers:
+                ptx.arrive(empty + stage * BARRIER_BYTES, first_sharer + member)
 
-        def finishes(place: int) -> bool:
-            """Add to the sums of a split tile. The last part to come takes the total."""
-            ours = place * groups + group
-            address = sums + ours * sums_bytes + member * WORD_BYTES
-            add_sums(address)
-            counter = counters + ours * WORD_BYTES
-            is_last = ptx.of_warp(ptx.is_last_group(group, member, counter, parts - 1)) != 0
-            if is_last:
-                take_sums(address)
-            return bool(is_last)
+        def gathers() -> bool:
+            """Each warp's sums go to the part that sends them, and take the place of its stages."""
+            # To send a transposed piece takes a whole warpgroup.
+            shift = int32(GROUP_WARP_SHIFT if transposed else 0)
+            turn = ptx.divide(warp >> shift, parts)
+            sender, strip = (warp >> shift) - turn * parts, (turn << shift) + warp % (1 << shift)
+            inbox = shared + strip * (parts - 1) * strip_bytes + lane * CHUNK_BYTES
+            ptx.expect_bytes(summed, (parts - 1) * strip_bytes if part == sender else 0)
+            ptx.meet_cluster()  # after which no stage is in use
+            if part != sender:
+                ours = inbox + (part - 1 if part > sender else part) * strip_bytes
+                give_sums(ours, sender * sharers + rank, summed)
+            else:
+                ptx.wait(summed, 0)
+                for other in range(parts - 1):
+                    add_sums(inbox + other * strip_bytes)
+            return bool(part == sender)
 
         def send(top: int, left: int) -> None:
             """The epilogue: round a warpgroup's sums, and hand them over in pieces."""
@@ -140,7 +152,7 @@ def kernel(tile: Tile) -> Kernel:
                     )
                     ptx.publish()
                     ptx.sync_group(group)
-                    ptx.store_tile(maps + C_MAP, top, first + strip, buffer + strip * ROW_BYTES)
+                    ptx.store_tile(C_MAP, top, first + strip, buffer + strip * ROW_BYTES)
                 else:
                     row = strip + lower * QUARTER + quarter_row
                     ptx.sync_warp()
@@ -149,7 +161,7 @@ def kernel(tile: Tile) -> Kernel:
                     )
                     ptx.publish()
                     ptx.sync_warp()
-                    ptx.store_tile(maps + C_MAP, first, top + strip, buffer + strip * ROW_BYTES)
+                    ptx.store_tile(C_MAP, first, top + strip, buffer + strip * ROW_BYTES)
                 piece, turn = int32(piece + 1), int32(0 if turn == buffers - 1 else turn + 1)
 
         def consume(steps: int) -> None:
@@ -159,7 +171,6 @@ def kernel(tile: Tile) -> Kernel:
             job, stage, phase, last = first_job, int32(0), int32(0), int32(0)
             while steps != 0:
                 top, left = ptx.read_word(job + TOP), ptx.read_word(job + LEFT)
-                place = ptx.read_word(job + PLACE)
                 job += round_bytes
                 following, step = ptx.read_word(job + STEPS), int32(0)
                 while step != steps:
@@ -170,27 +181,36 @@ def kernel(tile: Tile) -> Kernel:
                         release(last)
                     last, step = stage, int32(step + 1)
                     stage, phase = after(stage, phase)
-                top, left, place = ptx.of_warp(top), ptx.of_warp(left), ptx.of_warp(place)
+                top, left = ptx.of_warp(top), ptx.of_warp(left)
                 steps = ptx.of_warp(following)
                 ptx.wait_for_all_wgmma()
                 release(last)
-                if place == NOT_SPLIT or finishes(place):
+                if parts == 1 or gathers():
                     send(top, left)
             ptx.wait_for_all_stores()
 
-        first_top, first_left, first_k, first_steps = copies_of(first_job)
-        if thread < stages:
-            ptx.init_barrier(full + thread * BARRIER_BYTES, 1)
-            ptx.init_barrier(empty + thread * BARRIER_BYTES, cluster * groups)
-            ptx.publish()
-        elif warp == producer and lane * MAP_BYTES <= C_MAP:
-            ptx.prefetch_map(maps + lane * MAP_BYTES)
-        ptx.sync_cluster()
-        ptx.let_next_kernel_start()
-        if warp == producer:
-            produce(first_top, first_left, first_k, first_steps)
-        else:
-            consume(ptx.of_warp(first_steps))
+        def start() -> None:
+            ptx.sync_barriers()
+            if sharers > 1:
+                ptx.meet_cluster()
+            ptx.let_next_kernel_start()
 
-    shared_bytes = empty_offset + stages * BARRIER_BYTES
-    return Kernel(gemm_wgmma, (9, 0, "a"), (producer + 1) * WARP_THREADS, shared_bytes)
+        if warp == producer:
+            first_top, first_left, first_k, first_steps = copies_of(first_job)
+            ptx.prefetch_map(A_MAP)
+            ptx.prefetch_map(B_MAP)
+            start()
+            produce(first_top, first_left, first_k, first_steps)
+            if parts > 1:
+                ptx.meet_cluster()
+        else:
+            if warp < 3:  # one for each kind of barrier: `full`, `empty` and `summed`
+                arrivals = 1 if warp == 0 else sharers * groups if warp == 1 else producer
+                init_barriers(full + warp * stages * BARRIER_BYTES, arrivals)
+            else:
+                ptx.prefetch_map(C_MAP)
+            start()
+            consume(ptx.of_warp(ptx.read_word(first_job + STEPS)))
+
+    shared_bytes = empty_offset + 2 * stages * BARRIER_BYTES
+    return Kernel(gemm_wgmma, (9, 0, "a"), (producer + 1) * WARP_THREADS, shared_bytes, maps=3)

@@ -2,11 +2,14 @@ import pytest
 
 from numba_bootstrap.selftest._kernels import cost
 
-H100 = {1: 132, 2: 132, 4: 120}
+H100 = dict(
+    enumerate([132, 132, 117, 120, 110, 102, 105, 120, 81, 70, 77, 84, 91, 98, 105, 112], 1)
+)
+SLICE = {**dict.fromkeys(H100, 0), 1: 16, 2: 16}
 
 
 @pytest.mark.parametrize("size", [(1, 8, 8), (5, 16384, 8), (70, 8, 100_000), (10**6, 64, 64)])
-@pytest.mark.parametrize("gpu", [H100, {1: 16, 2: 16, 4: 0}], ids=["whole", "a slice"])
+@pytest.mark.parametrize("gpu", [H100, SLICE], ids=["whole", "a slice"])
 def test_any_size_has_a_schedule(size, gpu):
     schedule = cost.cheapest(size, gpu)
     assert sorted(schedule.size) == sorted(size)
@@ -20,4 +23,4 @@ def test_a_small_output_with_a_long_k_is_split():
 @pytest.mark.parametrize("side", [1280, 1536, 1792, 2304, 2560])
 def test_no_round_is_left_half_empty(side):
     schedule = cost.cheapest((side, side, side), H100)
-    assert schedule.turns / (schedule.rounds * schedule.slots) > 0.7
+    assert schedule.patches / (schedule.rounds * schedule.slots) > 0.7

@@ -5,27 +5,26 @@ import pytest
 
 from numba_bootstrap.selftest._kernels import cost
 from numba_bootstrap.selftest._kernels.layout import DEPTH
-from numba_bootstrap.selftest._kernels.schedule import NOT_SPLIT, Schedule
+from numba_bootstrap.selftest._kernels.schedule import Schedule
 from numba_bootstrap.selftest._kernels.tiles import TILES
 
 
 def worked_through(schedule, a, b):
     """Each block takes its jobs until one has no steps, as the kernel does."""
     (height, width, _), jobs = schedule.tile, schedule.jobs()
-    c, places = np.full((len(a), len(b)), np.nan), {}
+    c, sharers, sums = np.full((len(a), len(b)), np.nan), schedule.down * schedule.across, {}
     for block in range(schedule.blocks):
-        for top, left, start, steps, place in jobs[block :: schedule.blocks]:
+        for turn, (top, left, start, steps) in enumerate(jobs[block :: schedule.blocks]):
             if not steps:
                 break
             rows, columns = slice(top, top + height), slice(left, left + width)
             depth = slice(start, start + steps * DEPTH)
-            parts = [] if place == NOT_SPLIT else places.setdefault(place, [])
+            parts = sums.setdefault((turn, block // schedule.cluster, block % sharers), [])
             parts.append(a[rows, depth] @ b[columns, depth].T)
-            if place == NOT_SPLIT or len(parts) == schedule.parts:
+            if len(parts) == schedule.parts:
                 c[rows, columns] = sum(parts)
         else:
             pytest.fail("a block runs off the end of the list")
-    assert all(place < schedule.split_patches * schedule.cluster for place in places)
     return c
 
 
@@ -33,8 +32,8 @@ def worked_through(schedule, a, b):
 def test_the_jobs_make_the_whole_product(seed):
     chance, values = random.Random(seed), np.random.default_rng(seed)
     m, n, k = (chance.randrange(1, 700) for _ in range(3))
-    parts = chance.randint(1, -(-k // DEPTH))
-    way = (chance.choice(TILES), False, *chance.choice(cost.CLUSTERS), parts)
+    parts = chance.choice([1, chance.randint(1, -(-k // DEPTH))])
+    way = (chance.choice(TILES), False, *chance.choice(cost.PATCHES), parts)
     schedule = Schedule((m, n, k), chance.choice([4, 12, 132]), *way)
     a, b = (values.integers(-3, 4, (rows, k)).astype(float) for rows in (m, n))
     assert (worked_through(schedule, a, b) == a @ b.T).all()
