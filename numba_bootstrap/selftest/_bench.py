@@ -17,7 +17,7 @@ from ._stages import GEMMS, TENSOR_GEMMS
 _ROUNDS, _LONG_ROUNDS = 15, 3
 _BURST_MS, _SLOW_MS, _MOST_LAUNCHES = 5.0, 20.0, 500
 _REST_SECONDS = 0.05
-EARLY = "wgmma, early start"
+EARLY = "wgmma, early"
 
 
 def measure(

@@ -22,7 +22,6 @@ from ._kernels.target import cuda
 _MAX_DYNAMIC_SHARED_BYTES, _CLUSTERS_OVER_8 = 8, 14  # attributes of a function
 _CLUSTER_SHAPE, _MAY_START_EARLY = 4, 6  # attributes of a launch
 _ATTRIBUTE = struct.Struct("I4x3I52x")
-FETCH = 2
 
 
 def pointer(array: Array) -> int:
@@ -123,13 +122,7 @@ def tensor_maps(tiles: Sequence[tuple[Array, int]]) -> bytes:
     """Describe float16 matrices to the copy engine, each with the height of its 64-wide tiles."""
     raw = np.zeros(MAP_BYTES * (len(tiles) + 1), np.uint8)
     maps = raw[-raw.ctypes.data % MAP_BYTES :][: MAP_BYTES * len(tiles)].reshape(-1, MAP_BYTES)
-    float16, not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge = (
-        6,
-        0,
-        3,
-        FETCH,
-        0,
-    )
+    float16, not_interleaved, swizzle_128_bytes, fetch_128_bytes, zeros_beyond_edge = 6, 0, 3, 2, 0
     for record, (array, height) in zip(maps, tiles):
         shape, pitch = (ctypes.c_uint64 * 2)(*array.shape[::-1]), ctypes.c_uint64(array.strides[0])
         box, steps = (ctypes.c_uint32 * 2)(64, height), (ctypes.c_uint32 * 2)(1, 1)

@@ -15,7 +15,7 @@ from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, WARP_ROWS
 
 # An early start hides a short kernel's launch. But its blocks go wherever there is room, far from
 # the half of the L2 cache that has their inputs. That costs more where they share nothing.
-_SHORT_MICROSECONDS, _SHORT_IF_SHARING = 9, 16
+_SHORT_MICROSECONDS, _SHORT_IF_SHARING = 9, 30
 
 
 def checked(size: tuple[int, int, int]) -> Schedule:

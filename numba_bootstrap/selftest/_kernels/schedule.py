@@ -97,9 +97,11 @@ class Schedule(NamedTuple):
 
     def _walk(self) -> tuple[Any, Any]:
         """The row and the column of each patch, in their order."""
-        height, width = self.patch
+        (height, width), (row, column) = self.patch, np.indices(self.grid).reshape(2, -1)
+        if self.rounds == 1:  # neighbours read the same rows of the larger input
+            order = np.argsort(row if self.size[0] >= self.size[1] else column, kind="stable")
+            return row[order], column[order]
         # Bands are walked to and fro. A round covers a square, whose inputs stay in the L2 cache.
         band = max(round(math.sqrt(self.blocks / self.cluster * width / height)), 1)
-        row, column = np.indices(self.grid).reshape(2, -1)
         order = np.lexsort((np.where(row // band % 2, -column, column), row // band))
         return row[order], column[order]
