@@ -84,24 +84,37 @@ def test_each_gpu_is_tried_and_the_one_that_fails_is_named(built_in, gpu):
     assert mma.startswith("GPU 1 (Card): ") and "GPU 0" not in mma  # the first is too old for it
 
 
-TURING = """
+KERNEL = """
 import json
 from numba_bootstrap.selftest._compile import tensor_ptx
-from numba_bootstrap.selftest._kernels.turing import KERNEL
-print(json.dumps([tensor_ptx(KERNEL), KERNEL.shared_bytes]))
+from numba_bootstrap.selftest._kernels import tiles, turing, wgmma
+print(json.dumps([tensor_ptx({0}), {0}.shared_bytes]))
 """
+
+
+def assembled(ptx, built_in, folder, *options):
+    """What ptxas says of it."""
+    (folder / "k.ptx").write_text(re.sub(r"\.version \S+", ".version 8.8", ptx))
+    (ptxas,) = built_in.site.glob("nvidia/cuda_nvcc/bin/ptxas")
+    command = [ptxas, "-v", *options, folder / "k.ptx", "-o", folder / "k.cubin"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
 
 @pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
 def test_the_turing_kernel_assembles_without_spills_and_fits(python, request, built_in, tmp_path):
-    ptx, shared_bytes = request.getfixturevalue(python).booted(TURING).value
-    (tmp_path / "k.ptx").write_text(re.sub(r"\.version \S+", ".version 8.8", ptx))
-    (ptxas,) = built_in.site.glob("nvidia/cuda_nvcc/bin/ptxas")
-    command = [ptxas, "-v", "-arch=sm_75", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin"]
-    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    ptx, shared_bytes = request.getfixturevalue(python).booted(KERNEL.format("turing.KERNEL")).value
+    said = assembled(ptx, built_in, tmp_path, "-arch=sm_75")
     assert ".target sm_75" in ptx and "mma.sync.aligned.m16n8k8" in ptx
     assert " 0 bytes spill stores, 0 bytes spill loads" in said and "smem" not in said
     assert 0 < shared_bytes <= 64 * 1024
+
+
+@pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
+def test_the_wgmma_kernel_keeps_its_speed_through_the_linker(python, request, built_in, tmp_path):
+    program = KERNEL.format("wgmma.kernel(tiles.CHECKED_TILE)")
+    ptx, _ = request.getfixturevalue(python).booted(program).value
+    said = assembled(ptx, built_in, tmp_path, "-arch=sm_90a", "--compile-only")  # as nvJitLink does
+    assert "Performance Loss" not in said and " 0 bytes spill stores" in said
 
 
 def test_progress_shows_on_a_terminal(built_in):

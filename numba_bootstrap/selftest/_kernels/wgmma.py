@@ -55,7 +55,8 @@ def kernel(tile: Tile) -> Kernel:
     init_barriers = ptx.init_barriers(stages)
     wait_for_a_buffer = ptx.wait_for_stores(buffers - 1)
 
-    # Arithmetic is slow beside a running `wgmma`, so there is no division, and it stays in 32 bits.
+    # Arithmetic is slow beside a running `wgmma`, so it stays in 32 bits. Python's `//` and `%`
+    # would call a library, and the linker would then make each `wgmma` wait for the one before.
     def gemm_wgmma(jobs: int, parts: int, down: int, across: int, transposed: int) -> None:
         ptx.declare_registers()
         shared, thread = ptx.shared_memory(), cuda.threadIdx.x
@@ -120,7 +121,8 @@ def kernel(tile: Tile) -> Kernel:
             # To send a transposed piece takes a whole warpgroup.
             shift = int32(GROUP_WARP_SHIFT if transposed else 0)
             turn = ptx.divide(warp >> shift, parts)
-            sender, strip = (warp >> shift) - turn * parts, (turn << shift) + warp % (1 << shift)
+            sender = (warp >> shift) - turn * parts
+            strip = (turn << shift) + (warp & ((1 << shift) - 1))
             inbox = shared + strip * (parts - 1) * strip_bytes + lane * CHUNK_BYTES
             ptx.expect_bytes(summed, (parts - 1) * strip_bytes if part == sender else 0)
             ptx.meet_cluster()  # after which no stage is in use
