@@ -43,16 +43,17 @@ def prepare(
     schedule: Schedule, a: Array, b: Array, c: Array, stream: Any = 0, early: bool = False
 ) -> Launch:
     """A function that computes C = A @ B.T. If `early`, it starts while its predecessor ends."""
-    tile = schedule.tile
+    tile, upper = schedule.tile, slice(schedule.last_top or None)
     if schedule.transposed:
         a, b = b, a
     boxes = [(a, tile.height // schedule.across), (b, tile.width // schedule.down), (c, WARP_ROWS)]
+    boxes.append((c[:, upper] if schedule.transposed else c[upper], WARP_ROWS))
     jobs = cuda.to_device(schedule.jobs().view(np.int32))
     options = [schedule.parts, schedule.down, schedule.across, int(schedule.transposed)]
     launch = _driver.launcher(
         wgmma.kernel(tile),
         schedule.blocks,
-        [_driver.pointer(jobs), *options, _driver.tensor_maps(boxes)],
+        [_driver.pointer(jobs), *options, schedule.last_top, _driver.tensor_maps(boxes)],
         stream,
         schedule.cluster,
         early,

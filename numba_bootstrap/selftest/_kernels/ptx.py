@@ -128,7 +128,8 @@ wait_for_all_copies = instruction("cp.async.wait_all;")
 # The next kernel may set itself up while this one runs, but must wait before it touches memory.
 let_next_kernel_start = instruction("griddepcontrol.launch_dependents;")
 wait_for_last_kernel = instruction("griddepcontrol.wait;")
-place_in_cluster = instruction("mov.u32 $0, %cluster_ctarank;", gives=True)
+# The block's rank, from an address of its own: numba-cuda-mlir lets no special register be named.
+place_in_cluster = instruction("getctarank.shared::cluster.u32 $0, $1;", "r", gives=True)
 divide = instruction("div.u32 $0, $1, $2;", "rr", gives=True)
 # Wait until this block has set up its barriers.
 sync_barriers = instruction("fence.mbarrier_init.release.cluster; bar.sync 0;")

@@ -33,7 +33,7 @@ from .tiles import GROUP_ROWS, GROUP_SHIFT, GROUP_THREADS, PIECE, PIECE_BYTES, W
 
 MEMBER_MASK, GROUP_WARP_MASK = GROUP_THREADS - 1, GROUP_THREADS // WARP_THREADS - 1
 GROUP_WARP_SHIFT = GROUP_SHIFT - WARP_SHIFT
-A_MAP, B_MAP, C_MAP = range(0, 3 * MAP_BYTES, MAP_BYTES)
+A_MAP, B_MAP, C_MAP, UPPER_C_MAP = MAPS = range(0, 4 * MAP_BYTES, MAP_BYTES)
 TOP, LEFT, START, STEPS, JOB_BYTES = range(0, JOB.itemsize + 1, WORD_BYTES)
 
 
@@ -57,7 +57,9 @@ def kernel(tile: Tile) -> Kernel:
 
     # Arithmetic is slow beside a running `wgmma`, so it stays in 32 bits. Python's `//` and `%`
     # would call a library, and the linker would then make each `wgmma` wait for the one before.
-    def gemm_wgmma(jobs: int, parts: int, down: int, across: int, transposed: int) -> None:
+    def gemm_wgmma(
+        jobs: int, parts: int, down: int, across: int, transposed: int, last_top: int
+    ) -> None:
         ptx.declare_registers()
         shared, thread = ptx.shared_memory(), cuda.threadIdx.x
         full, empty = shared + full_offset, shared + empty_offset
@@ -65,7 +67,7 @@ def kernel(tile: Tile) -> Kernel:
         warp, group = ptx.of_warp(thread >> WARP_SHIFT), ptx.of_warp(thread >> GROUP_SHIFT)
         lane, member = thread & LANE_MASK, thread & MEMBER_MASK
         # A cluster has a patch of blocks for each part of K. Those count down first.
-        sharers, place = int32(down * across), ptx.place_in_cluster()
+        sharers, place = int32(down * across), ptx.place_in_cluster(shared)
         rank, part = int32(place & (sharers - 1)), int32(place >> (down + across - 2))
         first_sharer = int32(place - rank)
         first_job, round_bytes = jobs + JOB_BYTES * cuda.blockIdx.x, JOB_BYTES * cuda.gridDim.x
@@ -137,6 +139,7 @@ def kernel(tile: Tile) -> Kernel:
 
         def send(top: int, left: int) -> None:
             """The epilogue: round a warpgroup's sums, and hand them over in pieces."""
+            c_map = int32(UPPER_C_MAP if top < int32(last_top) else C_MAP)
             top, quarter_row = top + group * GROUP_ROWS, lane & QUARTER_MASK
             lower, right = (lane >> SECOND_SHIFT) & 1, lane >> LATER_PAIR_SHIFT
             strip = (warp & GROUP_WARP_MASK) * WARP_ROWS  # the rows of a piece that this warp sends
@@ -154,7 +157,7 @@ def kernel(tile: Tile) -> Kernel:
                     )
                     ptx.publish()
                     ptx.sync_group(group)
-                    ptx.store_tile(C_MAP, top, first + strip, buffer + strip * ROW_BYTES)
+                    ptx.store_tile(c_map, top, first + strip, buffer + strip * ROW_BYTES)
                 else:
                     row = strip + lower * QUARTER + quarter_row
                     ptx.sync_warp()
@@ -163,7 +166,7 @@ def kernel(tile: Tile) -> Kernel:
                     )
                     ptx.publish()
                     ptx.sync_warp()
-                    ptx.store_tile(C_MAP, first, top + strip, buffer + strip * ROW_BYTES)
+                    ptx.store_tile(c_map, first, top + strip, buffer + strip * ROW_BYTES)
                 piece, turn = int32(piece + 1), int32(0 if turn == buffers - 1 else turn + 1)
 
         def consume(steps: int) -> None:
@@ -211,8 +214,10 @@ def kernel(tile: Tile) -> Kernel:
                 init_barriers(full + warp * stages * BARRIER_BYTES, arrivals)
             else:
                 ptx.prefetch_map(C_MAP)
+                if last_top:
+                    ptx.prefetch_map(UPPER_C_MAP)
             start()
             consume(ptx.of_warp(ptx.read_word(first_job + STEPS)))
 
     shared_bytes = empty_offset + 2 * stages * BARRIER_BYTES
-    return Kernel(gemm_wgmma, (9, 0, "a"), (producer + 1) * WARP_THREADS, shared_bytes, maps=3)
+    return Kernel(gemm_wgmma, (9, 0, "a"), (producer + 1) * WARP_THREADS, shared_bytes, len(MAPS))
