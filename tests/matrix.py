@@ -1,4 +1,4 @@
-"""Real installs, each compiled in with and without the import. Prints the table of docs/matrix.md.
+"""Real installs, each compiled in with and without the import. See docs/matrix.md.
 
 python -m tests.matrix
 """

@@ -1,6 +1,6 @@
 """python -m tests.census [prepare] [--sample N] [--seed N] [--only TEXT] [RESULTS]
 
-Runs the census on the GPU, or without one on a stand-in driver, and prints the table of
+Runs the census on the GPU, or without one on a stand-in driver, and prints a table. See
 docs/matrix.md. Each result is added to the file RESULTS, and one that is there is not run again.
 
 `prepare` only fills the tests' cache, for a machine without a network; set CENSUS_OFFLINE=1 there.

@@ -1,7 +1,7 @@
 """Public programs that use `numba.cuda`, each stock and with the import, on both targets.
 
 python -m tests.gpu.corpus prepare [LIST]    downloads them; needs a network, but no GPU
-python -m tests.gpu.corpus [NAME ...]        runs them, and prints the table of docs/testing.md
+python -m tests.gpu.corpus [NAME ...]        runs them, and prints a row for each
 
 `prepare` leaves out what the GPU's interpreter has: this one's packages, or the names in LIST.
 """

@@ -1,7 +1,7 @@
 """Windows set-ups on the GPU: Windows programs and DLLs, under Wine, on Linux's driver.
 
 python -m tests.gpu.windows prepare        fills the tests' cache; needs a network, but no GPU
-python -m tests.gpu.windows [PATTERN]      runs them, and prints the table of docs/testing.md
+python -m tests.gpu.windows [PATTERN]      runs them, and prints a row for each
 
 Without a GPU, the stand-in takes the driver's place, and no value is checked.
 """
