@@ -6,7 +6,7 @@ _REBOOT = "reboot, or reload the nvidia kernel modules"
 
 NO_GPU = Fault("no-gpu", level=Level.NOTE,
     cause="No GPU is here.",
-    fix="to use one, install its driver; start a container with `--gpus all`")
+    fix="to use a GPU, install its driver; start a container with `--gpus all`")
 SMI_HIDDEN = Fault("wsl-path", level=Level.NOTE,
     cause="`nvidia-smi` is not on PATH; WSL keeps it with the driver. Install no Linux driver.",
     fix="add /usr/lib/wsl/lib to PATH",

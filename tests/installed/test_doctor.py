@@ -60,7 +60,7 @@ def test_a_sound_machine_has_no_fault_and_fits_a_screen(python, request, gpu):
 
 
 def test_no_gpu_is_said_calmly(built_in):
-    assert "✗" not in doctor(built_in, 0, "· No NVIDIA GPU or driver is here.")
+    assert "✗" not in doctor(built_in, 0, "but cannot run. No NVIDIA GPU or driver is here.")
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,8 @@ def test_an_llvm_that_loads_but_is_too_new_is_replaced_and_doctor_sees_it(hip, t
     options = amd.CONDA.machine(tmp_path, gpu="")
     options["LD_LIBRARY_PATH"] = amd.private_zlib(hip, tmp_path / "sysdeps")
     off = {"NUMBA_BOOTSTRAP_DISABLE": "hip-llvm"}
-    assert "Unknown attribute kind" in doctor(hip, 1, "fails to compile", **options, **off)
+    doctor(hip, 1, "Not usable: numba-hip has no LLVM that suits ROCm 6.3", **options, **off)
+    assert "Unknown attribute kind" in hip.cli("doctor", "--verbose", **options, **off).stdout
     assert hip.cli("selftest", **options, **off).returncode == 1
     assert hip.cli("selftest", **options).stdout.count("a code object for gfx906") == 3
 

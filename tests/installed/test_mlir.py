@@ -96,7 +96,6 @@ def test_doctor_examines_it(gpu):
     doctor(python, 1, "'cuda-core<1.3'", path=path)
 
 
-@pytest.mark.full
 def test_the_selftest_examines_it():
     document, stages = selftest(installs.MLIR.get())
     assert document["ok"] and stages["compiler", "mlir tiled GEMM"]["status"] == "passed"

@@ -209,7 +209,8 @@ def test_the_selftest_launches_its_kernels_where_fresh_memory_holds_junk(roc, tm
     result = roc.cli("selftest", "--require-gpu", **machine)
     assert result.returncode == 0 and result.stdout.count("largest error") == 3, result.output
     doctor(roc, 0, "A kernel was launched on the gfx90a", "It needs the import", **machine)
-    doctor(roc, 1, "missed its array", NUMBA_BOOTSTRAP_DISABLE="hidden-arguments", **machine)
+    without = roc.cli("doctor", "--verbose", NUMBA_BOOTSTRAP_DISABLE="hidden-arguments", **machine)
+    assert without.returncode == 1 and "missed its array" in without.stdout, without.output
 
 
 def test_some_of_numba_rocs_own_tests_pass(tmp_path):

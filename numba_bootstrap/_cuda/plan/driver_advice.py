@@ -42,12 +42,12 @@ _ON_JETSON = {
     CALL_REFUSED: f"{_JETSON_CONTAINER}; be in the group `video`",
 }
 _ON_WINDOWS = {
-    NO_GPU: "to use one, install NVIDIA's driver",
+    NO_GPU: "to use a GPU, install NVIDIA's driver",
     NO_DEVICE: "check `nvidia-smi`, and that Device Manager shows the GPU as enabled",
     **dict.fromkeys((DRIVER_BROKEN, BAD_STATE), "restart Windows; then reinstall the driver"),
 }
 _IN_WSL = {
-    NO_GPU: f"to use one, {_UPDATE_WINDOWS}",
+    NO_GPU: f"to use a GPU, {_UPDATE_WINDOWS}",
     **dict.fromkeys(
         (NO_DEVICE, MODULE_MISMATCH, BAD_STATE),
         f"run `wsl --update` and `wsl --shutdown`; then {_UPDATE_WINDOWS}",
