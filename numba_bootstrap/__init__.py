@@ -71,10 +71,10 @@ def compile_for(kernel: object, args: object, gpu: str) -> "Compiled":
     """
     from ._rocm.architectures import named
 
-    if named(str(gpu)):
+    if architecture := named(str(gpu)):
         from ._rocm.commands import compile_for as for_amd
 
-        return for_amd.compile_for(kernel, args, named(gpu))
+        return for_amd.compile_for(kernel, args, architecture)
     from ._cuda.commands.compile_for import compile_for
 
     return compile_for(kernel, args, gpu)

@@ -42,7 +42,7 @@ def text(report: Report) -> str:
 
 def headline(report: Report) -> str:
     """The first lines: one verdict, its reason, and the next step."""
-    return "\n".join([_verdict(report), *reasons(report), *_next_step(report)])
+    return "\n".join([_verdict(report), *_reasons(report), *_next_step(report)])
 
 
 def _faults(report: Report) -> list[Finding]:
@@ -66,7 +66,7 @@ def _verdict(report: Report) -> str:
     return f"{sure if report.usable else 'Not usable'}: {report.reason}"
 
 
-def reasons(report: Report) -> list[str]:
+def _reasons(report: Report) -> list[str]:
     """Whether programs need the import, and why. With several targets, a line for each."""
     reports = report.by_target()
     if len(reports) > 1:

@@ -83,7 +83,7 @@ class Facts(NamedTuple):
     prefix: str
     python: Version
     hip_bindings: Version  # the ROCm that numba-hip's bindings are for
-    has_llvm_wheel: bool
+    llvm_wheel: str  # the library of rocm-llvm-python, where that is installed
     clashes: tuple[str, ...]  # the installed packages whose modules those bindings have too
 
     @property
@@ -124,7 +124,7 @@ def discover(host: Host) -> Facts:
         prefix=host.prefix,
         python=sys.version_info[:2],
         hip_bindings=numbers(versions.get("rocm-bindings-core", ""))[:2],
-        has_llvm_wheel=bool(host.locate("rocm/llvm/librocmllvm.so")),
+        llvm_wheel=host.locate("rocm/llvm/librocmllvm.so"),
         clashes=tuple(name for name in _CLASHES if name in versions),
     )
 
@@ -230,16 +230,18 @@ def read_root(host: Host, root: str, origin: str) -> Root:
     for folder in _below(host, root, _BITCODE):
         if has_bitcode(folder) or folder == os.path.join(root, "amdgcn", "bitcode"):
             parts.append(Part(Kind.BITCODE, folder, bitcode_version(folder)))
-    dtk = "dtk" in os.path.basename(os.path.realpath(root)).lower() or all(
+    name = os.path.basename(os.path.realpath(root))
+    dtk = "dtk" in name.lower() or all(
         os.path.exists(os.path.join(root, n)) for n in ("env.sh", "cuda")
     )
-    return Root(root, origin, tuple(parts), _version(host, root, parts), dtk, "rocm-comgr" in conda)
+    version = _version(host, root, name, conda, parts)
+    return Root(root, origin, tuple(parts), version, dtk, "rocm-comgr" in conda)
 
 
-def _version(host: Host, root: str, parts: list[Part]) -> Version:
+def _version(host: Host, root: str, name: str, conda: dict[str, str], parts: list[Part]) -> Version:
     """From AMD's record, conda's, the folder's name, HIP's file name, or else Debian's record."""
-    name, kinds = os.path.basename(os.path.realpath(root)), {part.kind: part for part in parts}
-    text = files.read_text(root, ".info", "version") or packages.in_conda(root).get("rocr-runtime")
+    kinds = {part.kind: part for part in parts}
+    text = files.read_text(root, ".info", "version") or conda.get("rocr-runtime")
     if not text and name.startswith(("rocm-", "core-", "dtk")):
         text = name
     if not text and Kind.HIP in kinds:

@@ -75,5 +75,5 @@ def findings(facts: Facts, root: Root) -> Iterator[Finding]:
         newer = Install(conda=("hip-runtime-amd>=6.3",)) if is_own else None
         yield BROKEN_COMGR.seen(found=root.path, install=newer)
     elif () < root.version < _FIRST_WITH_SHARED_LLVM <= facts.hip_bindings:
-        lacks_llvm = _lacks_llvm(root) and not facts.has_llvm_wheel
+        lacks_llvm = _lacks_llvm(root) and not facts.llvm_wheel
         yield no_fitting_llvm(root) if lacks_llvm else workaround(facts, root)

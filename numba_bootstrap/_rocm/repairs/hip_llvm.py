@@ -43,7 +43,7 @@ def _choose(rocm: Rocm) -> None:
     if f"{_BINDINGS}.core" in sys.modules:  # which holds on to the functions that it has found
         return
     stock = rocm.library("LLVM")
-    paths = (stock, rocm.comgr.shared_llvm, rocm.host.locate("rocm/llvm/librocmllvm.so"))
+    paths = (stock, rocm.comgr.shared_llvm, rocm.plan.facts.llvm_wheel)
     loaded = ((path, _loaded(rocm, path)) for path in paths)
     chosen = next((path for path, it in loaded if it and llvm.fits(it, rocm.comgr)), stock)
     if chosen == stock:
