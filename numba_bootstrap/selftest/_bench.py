@@ -7,7 +7,7 @@ import time
 from typing import Any, Callable, Sequence
 
 from .._core.child import emit
-from . import _cublas, _driver, _gemm, _hopper
+from . import _cublas, _driver, _gemm, _hopper, _timing
 from ._compare import agree
 from ._environment import capability
 from ._kernels import Launch
@@ -15,7 +15,7 @@ from ._kernels.target import cuda
 from ._stages import GEMMS, TENSOR_GEMMS
 
 _ROUNDS, _LONG_ROUNDS = 15, 3
-_BURST_MS, _SLOW_MS, _MOST_LAUNCHES = 5.0, 20.0, 500
+_BURST_MS, _SLOW_MS = 5.0, 20.0
 _REST_SECONDS = 0.05
 EARLY = "wgmma, early"
 
@@ -39,8 +39,9 @@ def measure(
     a, b, c = _gemm.matrices((m, n, k))
     arrays, stream = (cuda.to_device(a), cuda.to_device(b), cuda.to_device(c)), cuda.stream()
     launches = {gemm: _gemm.prepare(gemm, *arrays, stream) for gemm in gemms if not skipped[gemm]}
-    if TENSOR_GEMMS[2] in launches and _hopper.gains_by_early_start(_hopper.fastest((m, n, k))):
-        launches[EARLY] = _hopper.prepare(_hopper.fastest((m, n, k)), *arrays, stream, early=True)
+    if TENSOR_GEMMS[2] in launches:
+        launches[TENSOR_GEMMS[2]], early = _hopper.fastest(*arrays, stream)
+        launches.update({EARLY: early} if early else {})
     cublas = _cublas.prepare(*arrays, stream)
     launches.update({"cuBLAS": cublas} if cublas else {})
     skipped["cuBLAS"] = "" if cublas else "none is installed that starts here"
@@ -57,6 +58,7 @@ def measure(
         cuda.synchronize()
         return result
 
+    take_result()  # of the trials
     for label, launch in launches.items():
         emit(progress=f"checking {label}")
         launch()
@@ -105,39 +107,25 @@ def _result(label: str, speeds: dict[str, list[float]]) -> dict[str, Any]:
 def race(
     launches: dict[str, Launch], stream: Any, seconds: float, check: Callable[[str], None]
 ) -> dict[str, list[float]]:
-    """Milliseconds for each launch, in each round. The order reverses from round to round.
+    """Milliseconds for each launch, in each round.
 
     Under load, `check` is handed the label after each round.
     """
     once = {
-        label: _time(_driver.recorded(launch, 2, stream), 1, stream) / 2
+        label: _timing.milliseconds(_driver.recorded(launch, 2, stream), 1, stream) / 2
         for label, launch in launches.items()
     }
-    counts = {
-        label: min(max(round(_BURST_MS / ms), 1), _MOST_LAUNCHES) for label, ms in once.items()
-    }
+    counts = {label: _timing.launches_in(_BURST_MS, ms) for label, ms in once.items()}
     bursts = {label: _driver.recorded(launches[label], counts[label], stream) for label in launches}
     times: dict[str, list[float]] = {label: [] for label in launches}
-    for lap in range(_LONG_ROUNDS if seconds else _ROUNDS):
-        for label in list(launches)[:: -1 if lap % 2 else 1]:
-            emit(progress=f"round {lap + 1}, {label}")
-            burst, count = bursts[label], counts[label]
-            if seconds:  # the first half brings the clocks and the power to where they stay
-                repeats = max(round(500 * seconds / (count * once[label])), 1)
-                times[label].append(_time(burst, repeats, stream) / (repeats * count))
-                check(label)
-            elif once[label] < _SLOW_MS or lap < _LONG_ROUNDS:
-                time.sleep(_REST_SECONDS)  # or each would start throttled by the one before it
-                times[label].append(_time(burst, 1, stream) / count)
+    for lap, label in _timing.by_turns(launches, _LONG_ROUNDS if seconds else _ROUNDS):
+        emit(progress=f"round {lap + 1}, {label}")
+        burst, count = bursts[label], counts[label]
+        if seconds:  # the first half brings the clocks and the power to where they stay
+            repeats = max(round(500 * seconds / (count * once[label])), 1)
+            times[label].append(_timing.milliseconds(burst, repeats, stream) / (repeats * count))
+            check(label)
+        elif once[label] < _SLOW_MS or lap < _LONG_ROUNDS:
+            time.sleep(_REST_SECONDS)  # or each would start throttled by the one before it
+            times[label].append(_timing.milliseconds(burst, 1, stream) / count)
     return times
-
-
-def _time(burst: Launch, repeats: int, stream: Any) -> float:
-    """So many bursts are timed, after as many that keep the GPU busy while Python queues them."""
-    start, end = cuda.event(), cuda.event()
-    for event in (start, end):
-        for _ in range(repeats):
-            burst()
-        event.record(stream)
-    end.synchronize()
-    return float(cuda.event_elapsed_time(start, end))

@@ -94,7 +94,7 @@ def prepare(name: str, a: Array, b: Array, c: Array, stream: Any = 0, tuned: boo
     from . import _driver, _hopper
 
     if name == "wgmma GEMM":
-        schedule = _hopper.fastest((m, n, k)) if tuned else _hopper.checked((m, n, k))
+        schedule = _hopper.shortlist((m, n, k))[0] if tuned else _hopper.checked((m, n, k))
         return _hopper.prepare(schedule, a, b, c, stream, early=not tuned)
     args = [*map(_driver.pointer, (a, b, c)), m, n, k]
     return _driver.launcher(tensor_kernel(name), (m // 128) * (n // 128), args, stream)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import functools
+import statistics
 from typing import Any
 
 import numpy as np
 
-from . import _driver
+from .._core.child import emit
+from . import _driver, _timing
 from ._kernels import Array, Launch, cost, wgmma
 from ._kernels.schedule import Schedule
 from ._kernels.target import cuda
 from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, WARP_ROWS
 
-# An early start hides a short kernel's launch. But its blocks go wherever there is room, far from
-# the half of the L2 cache that has their inputs. That costs more where they share nothing.
-_SHORT_MICROSECONDS, _SHORT_IF_SHARING = 9, 30
+_TRIAL_MS, _TRIALS = 1.0, 3
+_SHORT_MICROSECONDS = 100  # a longer kernel gains nothing by an early start
 
 
 def checked(size: tuple[int, int, int]) -> Schedule:
@@ -25,35 +25,47 @@ def checked(size: tuple[int, int, int]) -> Schedule:
     return Schedule(size, cuda.get_current_device().MULTIPROCESSOR_COUNT, CHECKED_TILE, **way)
 
 
-@functools.lru_cache(maxsize=None)
-def fastest(size: tuple[int, int, int]) -> Schedule:
+def shortlist(size: tuple[int, int, int]) -> list[Schedule]:
     """The best by the cost model. A cluster's blocks must lie close, so some of the GPU idles."""
     kernel = wgmma.kernel(CHECKED_TILE)
-    return cost.cheapest(size, {n: n * _driver.clusters_at_once(kernel, n) for n in cost.CLUSTERS})
+    return cost.shortlist(size, {n: n * _driver.clusters_at_once(kernel, n) for n in cost.CLUSTERS})
 
 
-def gains_by_early_start(schedule: Schedule) -> bool:
-    """Whether it is quicker so, where launches follow each other closely."""
-    if schedule.down * schedule.across > 1:
-        return cost.estimate(schedule) < _SHORT_IF_SHARING
-    return schedule.parts == 1 and cost.estimate(schedule) < _SHORT_MICROSECONDS
+def fastest(a: Array, b: Array, c: Array, stream: Any) -> tuple[Launch, Launch | None]:
+    """Try the shortlist. Gives the quickest launch, and one that starts early if that is quicker.
+
+    No estimate can tell which blocks will lie near the half of the L2 cache that has their inputs.
+    """
+    schedules, launches = shortlist((*c.shape, a.shape[1])), {}
+    microseconds = cost.estimate(schedules[0])
+    for schedule in schedules:
+        emit(progress="compiling the tile {} by {}".format(*schedule.tile))
+        for early in (False, True) if microseconds < _SHORT_MICROSECONDS else (False,):
+            launches[schedule, early] = prepare(schedule, a, b, c, stream, early)
+    count = _timing.launches_in(_TRIAL_MS, microseconds / 1000)
+    bursts = {way: _driver.recorded(launch, count, stream) for way, launch in launches.items()}
+    times: dict[tuple[Schedule, bool], list[float]] = {way: [] for way in bursts}
+    for _, way in _timing.by_turns(bursts, _TRIALS):
+        times[way].append(_timing.milliseconds(bursts[way], 1, stream))
+    ranked = sorted(times, key=lambda way: statistics.median(times[way]))
+    plain = next(way for way in ranked if not way[1])
+    return launches[plain], None if ranked[0] == plain else launches[ranked[0]]
 
 
 def prepare(
     schedule: Schedule, a: Array, b: Array, c: Array, stream: Any = 0, early: bool = False
 ) -> Launch:
     """A function that computes C = A @ B.T. If `early`, it starts while its predecessor ends."""
-    tile, upper = schedule.tile, slice(schedule.last_top or None)
+    tile = schedule.tile
     if schedule.transposed:
         a, b = b, a
     boxes = [(a, tile.height // schedule.across), (b, tile.width // schedule.down), (c, WARP_ROWS)]
-    boxes.append((c[:, upper] if schedule.transposed else c[upper], WARP_ROWS))
     jobs = cuda.to_device(schedule.jobs().view(np.int32))
     options = [schedule.parts, schedule.down, schedule.across, int(schedule.transposed)]
     launch = _driver.launcher(
         wgmma.kernel(tile),
         schedule.blocks,
-        [_driver.pointer(jobs), *options, schedule.last_top, _driver.tensor_maps(boxes)],
+        [_driver.pointer(jobs), *options, _driver.tensor_maps(boxes)],
         stream,
         schedule.cluster,
         early,

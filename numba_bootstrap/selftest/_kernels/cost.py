@@ -1,12 +1,13 @@
-"""Choosing a schedule for the `wgmma` kernel, by an estimate of its time.
+"""The schedules worth trying for the `wgmma` kernel, by an estimate of their times.
 
 The costs are in microseconds. They were fitted to the times of many schedules on random shapes, on
-an H200, so that the cheapest is seldom far from the fastest.
+an H200, so that the fastest is nearly always among the cheapest few.
 """
 
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Iterator, Mapping
 
 from .schedule import Schedule
@@ -14,6 +15,7 @@ from .tiles import TILES, ceiling
 
 PATCHES = ((1, 1), (2, 1), (1, 2), (2, 2))
 CLUSTERS = range(1, 17)  # their sizes
+_MOST_TO_TRY, _TIME_TO_TRY = 12, 60e3
 
 _LAUNCH, _CLUSTER, _FULL_OF_CLUSTERS, _FIRST_ROW = 1.48, 0.18, 0.16, 2e-3
 # The limits of a step overlap, but not fully: it takes a little longer than the slowest of them.
@@ -32,9 +34,14 @@ _HIDDEN_WRITE = 0.22  # the share of that which the next round covers
 _SPLIT, _GATHERED_BYTE, _ADD_COLUMN = 0.54, 2.1e-5, 1.1e-3
 
 
-def cheapest(size: tuple[int, int, int], multiprocessors: Mapping[int, int]) -> Schedule:
-    """The best for M, N and K. `multiprocessors` has how many serve each size of cluster."""
-    return min(_candidates(size, multiprocessors), key=estimate)
+def shortlist(size: tuple[int, int, int], multiprocessors: Mapping[int, int]) -> list[Schedule]:
+    """The cheapest first. `multiprocessors` has how many serve each size of cluster.
+
+    All split K alike, so they give the same bits. Where each takes long, there are fewer.
+    """
+    ranked = sorted(_candidates(size, multiprocessors), key=estimate)
+    count = min(math.ceil(_TIME_TO_TRY / estimate(ranked[0])), _MOST_TO_TRY)
+    return [schedule for schedule in ranked if schedule.parts == ranked[0].parts][:count]
 
 
 def _candidates(

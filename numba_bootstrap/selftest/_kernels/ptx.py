@@ -246,6 +246,7 @@ def store_halves(width: int, transposed: bool = False) -> Any:
 
 
 _WARP_CHUNKS_BYTES = WARP_THREADS * CHUNK_BYTES
+_MINUS_ZERO = "0f80000000"  # to which any number can be added without a change
 
 
 def give_sums(width: int) -> Any:
@@ -260,9 +261,19 @@ def give_sums(width: int) -> Any:
 
 
 def add_sums(width: int) -> Any:
-    """Add those that another block has given."""
-    text = "{ .reg .f32 given<4>;"
+    """Add those that other blocks have given, in the order in which they lie between two places.
+
+    Unless the third place is 0, the thread's own first change places with the sums there. That is
+    a turn of the same loop, since a branch or an unrolled loop would spill registers.
+    """
+    text = "{ .reg .f32 given<4>; .reg .b32 at, next; .reg .pred swaps, more;"
+    text += "setp.ne.u32 swaps, $2, 0; mov.b32 next, $0;"
+    text += "NEXT: selp.b32 at, $2, next, swaps;"
     for i in range(width // 8):
-        text += f"ld.shared.v4.f32 {_registers('given', 0, 4)}, [$0+{_WARP_CHUNKS_BYTES * i}];"
-        text += "".join(f"add.f32 sum{4 * i + j}, sum{4 * i + j}, given{j};" for j in range(4))
-    return instruction(text + "}", "r")
+        place = f"[at+{_WARP_CHUNKS_BYTES * i}]"
+        text += f"ld.shared.v4.f32 {_registers('given', 0, 4)}, {place};"
+        text += f"@swaps st.shared.v4.f32 {place}, {_registers('sum', 4 * i, 4)};"
+        for j, name in enumerate(f"sum{4 * i + j}" for j in range(4)):
+            text += f"@swaps mov.f32 {name}, {_MINUS_ZERO}; add.f32 {name}, {name}, given{j};"
+    text += f"@!swaps add.u32 next, next, {_WARP_CHUNKS_BYTES * width // 8}; mov.pred swaps, 0;"
+    return instruction(text + "setp.ne.u32 more, next, $1; @more bra.uni NEXT; }", "rrr")

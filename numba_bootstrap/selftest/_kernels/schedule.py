@@ -67,15 +67,6 @@ class Schedule(NamedTuple):
         return strips * (self.parts - 1) * self.tile.strip_bytes
 
     @property
-    def last_top(self) -> int:
-        """The row from which only the last tiles may write, or 0 if any tile may.
-
-        The order of a split's sum depends on the row within the tile, so tiles that overlap can
-        differ in the last bit.
-        """
-        return max(self.size[0] - self.tile.height, 0) if self.parts > 1 else 0
-
-    @property
     def is_possible(self) -> bool:
         """Whether such clusters can run, each part has a step, and their sums have room."""
         has_room = self.gathered_bytes <= self.tile.stages * self.tile.stage_bytes

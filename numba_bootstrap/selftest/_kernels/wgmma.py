@@ -33,7 +33,7 @@ from .tiles import GROUP_ROWS, GROUP_SHIFT, GROUP_THREADS, PIECE, PIECE_BYTES, W
 
 MEMBER_MASK, GROUP_WARP_MASK = GROUP_THREADS - 1, GROUP_THREADS // WARP_THREADS - 1
 GROUP_WARP_SHIFT = GROUP_SHIFT - WARP_SHIFT
-A_MAP, B_MAP, C_MAP, UPPER_C_MAP = MAPS = range(0, 4 * MAP_BYTES, MAP_BYTES)
+A_MAP, B_MAP, C_MAP = MAPS = range(0, 3 * MAP_BYTES, MAP_BYTES)
 TOP, LEFT, START, STEPS, JOB_BYTES = range(0, JOB.itemsize + 1, WORD_BYTES)
 
 
@@ -57,9 +57,7 @@ def kernel(tile: Tile) -> Kernel:
 
     # Arithmetic is slow beside a running `wgmma`, so it stays in 32 bits. Python's `//` and `%`
     # would call a library, and the linker would then make each `wgmma` wait for the one before.
-    def gemm_wgmma(
-        jobs: int, parts: int, down: int, across: int, transposed: int, last_top: int
-    ) -> None:
+    def gemm_wgmma(jobs: int, parts: int, down: int, across: int, transposed: int) -> None:
         ptx.declare_registers()
         shared, thread = ptx.shared_memory(), cuda.threadIdx.x
         full, empty = shared + full_offset, shared + empty_offset
@@ -119,7 +117,11 @@ def kernel(tile: Tile) -> Kernel:
                 ptx.arrive(empty + stage * BARRIER_BYTES, first_sharer + member)
 
         def gathers() -> bool:
-            """Each warp's sums go to the part that sends them, and take the place of its stages."""
+            """Each warp's sums go to the part that sends them, and take the place of its stages.
+
+            Whichever part that is, it starts from the first part's sums and adds the others in
+            their order. So the result depends on neither the tile nor the place within it.
+            """
             # To send a transposed piece takes a whole warpgroup.
             shift = int32(GROUP_WARP_SHIFT if transposed else 0)
             turn = ptx.divide(warp >> shift, parts)
@@ -129,17 +131,17 @@ def kernel(tile: Tile) -> Kernel:
             ptx.expect_bytes(summed, (parts - 1) * strip_bytes if part == sender else 0)
             ptx.meet_cluster()  # after which no stage is in use
             if part != sender:
-                ours = inbox + (part - 1 if part > sender else part) * strip_bytes
+                ours = inbox + ((sender if part == 0 else part) - 1) * strip_bytes
                 give_sums(ours, sender * sharers + rank, summed)
             else:
                 ptx.wait(summed, 0)
-                for other in range(parts - 1):
-                    add_sums(inbox + other * strip_bytes)
+                # The first two parts may be added either way round.
+                first_part = inbox + (part - 1) * strip_bytes if part > 1 else 0
+                add_sums(inbox, inbox + (parts - 1) * strip_bytes, first_part)
             return bool(part == sender)
 
         def send(top: int, left: int) -> None:
             """The epilogue: round a warpgroup's sums, and hand them over in pieces."""
-            c_map = int32(UPPER_C_MAP if top < int32(last_top) else C_MAP)
             top, quarter_row = top + group * GROUP_ROWS, lane & QUARTER_MASK
             lower, right = (lane >> SECOND_SHIFT) & 1, lane >> LATER_PAIR_SHIFT
             strip = (warp & GROUP_WARP_MASK) * WARP_ROWS  # the rows of a piece that this warp sends
@@ -157,7 +159,7 @@ def kernel(tile: Tile) -> Kernel:
                     )
                     ptx.publish()
                     ptx.sync_group(group)
-                    ptx.store_tile(c_map, top, first + strip, buffer + strip * ROW_BYTES)
+                    ptx.store_tile(C_MAP, top, first + strip, buffer + strip * ROW_BYTES)
                 else:
                     row = strip + lower * QUARTER + quarter_row
                     ptx.sync_warp()
@@ -166,7 +168,7 @@ def kernel(tile: Tile) -> Kernel:
                     )
                     ptx.publish()
                     ptx.sync_warp()
-                    ptx.store_tile(c_map, first, top + strip, buffer + strip * ROW_BYTES)
+                    ptx.store_tile(C_MAP, first, top + strip, buffer + strip * ROW_BYTES)
                 piece, turn = int32(piece + 1), int32(0 if turn == buffers - 1 else turn + 1)
 
         def consume(steps: int) -> None:
@@ -214,8 +216,6 @@ def kernel(tile: Tile) -> Kernel:
                 init_barriers(full + warp * stages * BARRIER_BYTES, arrivals)
             else:
                 ptx.prefetch_map(C_MAP)
-                if last_top:
-                    ptx.prefetch_map(UPPER_C_MAP)
             start()
             consume(ptx.of_warp(ptx.read_word(first_job + STEPS)))
 

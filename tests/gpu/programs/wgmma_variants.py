@@ -1,4 +1,6 @@
-"""`wgmma_variants.py FOLDER TILE...` checks each way of using these tiles against float32, twice.
+"""`wgmma_variants.py FOLDER TILE...` checks each way of using these tiles against float32.
+
+Each must give the same bits when it starts early, and as the smallest tile does with the same split.
 
 FOLDER keeps their PTX, so that a run under a sanitizer need not compile them again.
 """
@@ -36,24 +38,26 @@ def check(schedule):
     rows, columns, k = schedule.size
     a, b, c = _gemm.matrices((columns, rows, k) if schedule.transposed else schedule.size)
     arrays, results = [cuda.to_device(matrix) for matrix in (a, b, c)], []
-    for early in (False, True):
+    plainest = Schedule((len(a), len(b), k), 16, TILES[0], parts=schedule.parts)
+    for way, early in ((schedule, False), (schedule, True), (plainest, False)):
         arrays[2].copy_to_device(c)
-        launch = _hopper.prepare(schedule, *arrays, early=early)
+        launch = _hopper.prepare(way, *arrays, early=early)
         launch()
         results.append(arrays[2].copy_to_host())
-    _bench.same_bits(str(schedule), *results)
+        _bench.same_bits(str(way), results[-1], results[0])
     print(schedule, agree(results[0], _gemm.reference(a, b), _gemm.TOLERANCE), flush=True)
 
 
 def main(folder, *indices):
     if _gemm.obstacle("wgmma GEMM", capability()):
         sys.exit(_gemm.obstacle("wgmma GEMM", capability()))
-    for index in indices:
-        tile, file = TILES[int(index)], Path(folder, f"{index}.ptx")
+    files = {wgmma.kernel(TILES[int(i)]): Path(folder, f"{i}.ptx") for i in (0, *indices)}
+    for kernel, file in files.items():
         if not file.exists():
-            file.write_text(_compile.tensor_ptx(wgmma.kernel(tile)))
-        _driver.tensor_ptx = lambda kernel, file=file: file.read_text()
-        for schedule in schedules(tile, random.Random()):
+            file.write_text(_compile.tensor_ptx(kernel))
+    _driver.tensor_ptx = lambda kernel: files[kernel].read_text()
+    for index in indices:
+        for schedule in schedules(TILES[int(index)], random.Random()):
             check(schedule)
 
 

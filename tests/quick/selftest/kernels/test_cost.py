@@ -11,16 +11,27 @@ SLICE = {**dict.fromkeys(H100, 0), 1: 16, 2: 16}
 @pytest.mark.parametrize("size", [(1, 8, 8), (5, 16384, 8), (70, 8, 100_000), (10**6, 64, 64)])
 @pytest.mark.parametrize("gpu", [H100, SLICE], ids=["whole", "a slice"])
 def test_any_size_has_a_schedule(size, gpu):
-    schedule = cost.cheapest(size, gpu)
-    assert sorted(schedule.size) == sorted(size)
-    assert 0 < schedule.blocks <= gpu[schedule.cluster] and schedule.parts <= schedule.steps
+    first, *others = cost.shortlist(size, gpu)
+    for schedule in (first, *others):
+        assert sorted(schedule.size) == sorted(size)
+        assert 0 < schedule.blocks <= gpu[schedule.cluster] and schedule.parts <= schedule.steps
+
+
+@pytest.mark.parametrize("size", [(1112, 1152, 9344), (272, 256, 6064), (2048, 2048, 2048)])
+def test_the_schedules_to_try_split_k_alike(size):
+    schedules = cost.shortlist(size, H100)
+    assert len(schedules) > 5 and len({schedule.parts for schedule in schedules}) == 1
+
+
+def test_a_huge_product_is_not_tried_several_times():
+    assert len(cost.shortlist((60_000, 60_000, 60_000), H100)) == 1
 
 
 def test_a_small_output_with_a_long_k_is_split():
-    assert cost.cheapest((256, 256, 16384), H100).parts > 1
+    assert cost.shortlist((256, 256, 16384), H100)[0].parts > 1
 
 
 @pytest.mark.parametrize("side", [1280, 1536, 1792, 2304, 2560])
 def test_no_round_is_left_half_empty(side):
-    schedule = cost.cheapest((side, side, side), H100)
+    schedule = cost.shortlist((side, side, side), H100)[0]
     assert schedule.patches / (schedule.rounds * schedule.slots) > 0.7

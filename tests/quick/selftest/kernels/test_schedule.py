@@ -42,14 +42,3 @@ def test_the_jobs_make_the_whole_product(seed):
     assert (jobs["top"] == jobs["top"][:, :1]).all(), "blocks side by side share A"
     assert (jobs["left"] == jobs["left"][:, :, :1]).all(), "one above the other, they share B"
     assert (jobs[["start", "steps"]] == jobs[["start", "steps"]][:, :1, :1]).all()
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_each_row_of_a_split_has_one_place_in_the_tiles_that_write_it(seed):
-    chance = random.Random(seed)
-    m, tile = chance.randrange(1, 700), chance.choice(TILES)
-    schedule = Schedule((m, 300, 640), 132, tile, False, *chance.choice(cost.PATCHES), 3)
-    writers = np.zeros(m, int)
-    for top in set(schedule.jobs()[: -schedule.blocks]["top"]):
-        writers[: schedule.last_top if top < schedule.last_top else m][top : top + tile.height] += 1
-    assert (writers == 1).all()
