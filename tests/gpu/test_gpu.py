@@ -237,16 +237,19 @@ def test_the_kernels_are_clean_under_compute_sanitizer(target, check):
     assert result.stdout.count('"passed"') >= 4 and '"failed"' not in result.stdout
 
 
-@pytest.mark.parametrize("first", range(0, len(TILES), 3))
+@pytest.mark.parametrize("first", range(14))
 def test_every_wgmma_variant_is_right_and_clean(first, tmp_path):
-    program = ["tests/gpu/programs/wgmma_variants.py", tmp_path, *range(len(TILES))[first:][:3]]
+    indices = range(len(TILES))[first::14]
+    program = ["tests/gpu/programs/wgmma_variants.py", tmp_path, *indices]
+    ways = sum(8 if TILES[index].width % 16 else 16 for index in indices)
     for check in ("", "memcheck", "racecheck"):
         sanitizer = [cache.tool("compute-sanitizer"), "--tool", check, "--error-exitcode", "9"]
-        checked = targets.run("numba-cuda", *program, wrapper=sanitizer if check else ())
+        wrapper = sanitizer if check else ()
+        checked = targets.run("numba-cuda", *program, wrapper=wrapper, OPENBLAS_NUM_THREADS=1)
         if "needs Hopper" in checked.stderr:
             pytest.skip(checked.stderr)
         assert checked.returncode == 0, checked.output[-3000:]
-        assert checked.stdout.count("largest error") == 16 * len(program[2:])
+        assert checked.stdout.count("largest error") == ways
 
 
 def test_bench_measures_each_kernel_beside_cublas():

@@ -109,9 +109,12 @@ def test_the_turing_kernel_assembles_without_spills_and_fits(python, request, bu
     assert 0 < shared_bytes <= 64 * 1024
 
 
+@pytest.mark.parametrize("tile", ["CHECKED_TILE", "TILES[-1]"])  # the fullest of registers
 @pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
-def test_the_wgmma_kernel_keeps_its_speed_through_the_linker(python, request, built_in, tmp_path):
-    program = KERNEL.format("wgmma.kernel(tiles.CHECKED_TILE)")
+def test_the_wgmma_kernel_keeps_its_speed_through_the_linker(
+    python, tile, request, built_in, tmp_path
+):
+    program = KERNEL.format(f"wgmma.kernel(tiles.{tile})")
     ptx, _ = request.getfixturevalue(python).booted(program).value
     said = assembled(ptx, built_in, tmp_path, "-arch=sm_90a", "--compile-only")  # as nvJitLink does
     assert "Performance Loss" not in said and " 0 bytes spill stores" in said

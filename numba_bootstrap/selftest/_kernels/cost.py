@@ -1,7 +1,7 @@
 """The schedules worth trying for the `wgmma` kernel, by an estimate of their times.
 
 The costs are in microseconds. They were fitted to the times of many schedules on random shapes, on
-an H200, so that the fastest is nearly always among the cheapest few.
+H100s and H200s, so that the fastest is nearly always among the cheapest few.
 """
 
 from __future__ import annotations
@@ -17,21 +17,23 @@ PATCHES = ((1, 1), (2, 1), (1, 2), (2, 2))
 CLUSTERS = range(1, 17)  # their sizes
 _MOST_TO_TRY, _TIME_TO_TRY = 12, 60e3
 
-_LAUNCH, _CLUSTER, _FULL_OF_CLUSTERS, _FIRST_ROW = 1.48, 0.18, 0.16, 2e-3
+_LAUNCH, _CLUSTER, _FULL_OF_CLUSTERS, _FIRST_ROW = 1.61, 0.2, 0.11, 1.5e-3
 # The limits of a step overlap, but not fully: it takes a little longer than the slowest of them.
-_OVERLAP = 8
-_MULTIPLY = 1.78e-5  # the tensor cores, for each element of the tile
-_ROW_OF_A, _ROW_OF_B, _SHARER = 9.4e-4, 7e-4, 6.2e-3  # a block taking in its rows
-_POWER, _POWER_IF_MISSED = 2.9e-7, 9.6e-7  # each row that any block fetches also lowers the clock
+_OVERLAP = 7.25
+_MULTIPLY = 1.73e-5  # the tensor cores, for each element of the tile
+_ROW_OF_A, _ROW_OF_B, _SHARER = 9.8e-4, 6.8e-4, 5.3e-3  # a block taking in its rows
+_POWER, _POWER_IF_MISSED = 9e-8, 2.2e-6  # each row that any block fetches also lowers the clock
 # A row costs more if it straddles the L2 cache's lines of 64 values, and again for sectors of 16.
-_STRADDLING_IN_BLOCK = {64: 1.6e-4, 16: 4.1e-4}
-_STRADDLING_IN_L2 = {64: 9.4e-6, 16: 8e-6}
+_STRADDLING_IN_BLOCK = {64: 2.8e-4, 16: 3.7e-4}
+_STRADDLING_IN_L2 = {64: 8.9e-6, 16: 9.2e-6}
 # The L2 cache has two halves. What blocks on both sides read crosses over, and is held twice.
-_CROSSING_BYTE, _CACHE_BYTES = 5.4e-7, 56e6
-_MEMORY_BYTE, _MEMORY_DELAY = 2.5e-7, 1.24  # for what the cache cannot hold
-_WRITE_PIECE, _WRITE_ROW, _TRANSPOSING = 0.049, 2.3e-5, 1.12  # of the result
-_HIDDEN_WRITE = 0.22  # the share of that which the next round covers
-_SPLIT, _GATHERED_BYTE, _ADD_COLUMN = 0.54, 2.1e-5, 1.1e-3
+# Neighbouring clusters are dealt to both sides, but single blocks stay together more.
+_CROSSING_BYTE, _CROSSING_BYTE_IF_SINGLE = 6.3e-7, 2.4e-7
+_CACHE_BYTES, _MISSES_GROW = 51e6, 1.5
+_MEMORY_BYTE, _MEMORY_DELAY = 2.9e-7, 1.16  # for what the cache cannot hold
+_WRITE_PIECE, _WRITE_ROW, _TRANSPOSING = 0.046, 3.3e-5, 1.03  # of the result
+_HIDDEN_WRITE = 0.23  # the share of that which the next round covers
+_SPLIT, _GATHERED_BYTE, _ADD_COLUMN = 0.58, 1.9e-5, 2e-3
 
 
 def shortlist(size: tuple[int, int, int], multiprocessors: Mapping[int, int]) -> list[Schedule]:
@@ -86,13 +88,15 @@ def _step(schedule: Schedule) -> float:
 
     all_bytes = 2 * (m * k + n * k + m * n)
     shared_bytes = 2 * k * (m * (1 - 1 / columns) + n * (1 - 1 / rows))
-    missed = min((all_bytes + shared_bytes) / _CACHE_BYTES, 1)
+    is_single = schedule.cluster == 1
+    held_bytes = all_bytes + (0 if is_single else shared_bytes)
+    missed: float = min(held_bytes / _CACHE_BYTES, 1) ** _MISSES_GROW
     share = blocks / (schedule.steps * schedule.patches * sharers)  # of all the work
     limits = (
         height * width * _MULTIPLY,
         in_block,
         in_l2,
-        share * shared_bytes * _CROSSING_BYTE,
+        share * shared_bytes * (_CROSSING_BYTE_IF_SINGLE if is_single else _CROSSING_BYTE),
         share * all_bytes * missed * _MEMORY_BYTE,
         missed * _MEMORY_DELAY / stages,
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .layout import DEPTH
+from .layout import DEPTH, QUARTER
 from .tiles import GROUP_ROWS, WARP_ROWS, Tile, ceiling
 
 # A job is a tile's corner; where in K it starts; and its steps, which are none after the last job.
@@ -68,9 +68,13 @@ class Schedule(NamedTuple):
 
     @property
     def is_possible(self) -> bool:
-        """Whether such clusters can run, each part has a step, and their sums have room."""
+        """Whether such clusters can run, each part has a step, and their sums have room.
+
+        A share of B must also be a multiple of the eight rows that are swizzled together.
+        """
+        divides = self.tile.width % (QUARTER * self.down) == 0
         has_room = self.gathered_bytes <= self.tile.stages * self.tile.stage_bytes
-        return self.slots > 0 and self.parts <= self.steps and has_room
+        return self.slots > 0 and self.parts <= self.steps and has_room and divides
 
     @property
     def rounds(self) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .layout import ROW_BYTES, SQUARE, WORD_BYTES
+from .layout import QUARTER, ROW_BYTES, WORD_BYTES
 
 GROUP_ROWS, WARP_ROWS = 64, 16  # of a tile, for a warpgroup and for each of its warps
 GROUP_THREADS, GROUP_SHIFT = 128, 7  # of a warpgroup
@@ -67,7 +67,7 @@ _WIDEST = {64: 256, 128: 256, 192: 192}
 TILES = tuple(
     _deepest(height, width)
     for height, widest in _WIDEST.items()
-    for width in range(PIECE, widest + 1, SQUARE)
+    for width in range(PIECE, widest + 1, QUARTER)
 )
 
 # The self-test compiles one tile. With it, these ways reach every line of the kernel: a tile larger

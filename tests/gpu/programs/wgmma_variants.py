@@ -31,7 +31,8 @@ def schedules(tile, chance):
         whole = Schedule(size, MULTIPROCESSORS, tile, transposed, *patch)
         splits = (whole._replace(parts=parts, multiprocessors=16) for parts in range(2, 17))
         assert whole.rounds > 1
-        yield chance.choice([s for s in splits if s.is_possible]) if is_split else whole
+        if whole.is_possible:
+            yield chance.choice([s for s in splits if s.is_possible]) if is_split else whole
 
 
 def check(schedule):
