@@ -39,7 +39,7 @@ def call(*arguments, **variables):
         list(map(str, arguments)), env=environ, capture_output=True, text=True, check=False
     )
     if done.returncode:
-        raise RuntimeError(f"{arguments} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
+        raise RuntimeError(f"{arguments} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
