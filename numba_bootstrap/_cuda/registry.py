@@ -44,6 +44,7 @@ REPAIRS = {
     "debug_tables": (GPU, traits.REPEATS_DEBUG_TABLES),
     "ptx_version": (GPU, None),
     "kernel_cache": (GPU, None),
+    "shared_cache": (GPU, traits.STAMPS_CACHE),
     "link_memory": (GPU, traits.LINKS_BY_NVJITLINK),
     "ansi_paths": (WINDOWS, None),
     "grid_barrier": (GPU, None),  # it knows cudadevrt by the name that `ansi_paths` may shorten

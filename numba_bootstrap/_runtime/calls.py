@@ -52,7 +52,7 @@ class Original:
         return self._result
 
     def again(self, **changes: Any) -> Any:
-        """Run the function a second time, after it has failed."""
+        """Run the function a second time, after it has failed or found nothing."""
         self._has_run, self.error = False, None
         return self(**changes)
 

@@ -55,6 +55,7 @@ TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()
 TYPES_BY_DLPACK, COPIES_BY_DLPACK = Trait(), Trait()
 COMPUTES_SHUFFLE_MODE, REPEATS_DEBUG_TABLES = Trait(), Trait()
 MISSES_CCCL = Trait()
+STAMPS_CACHE = Trait()  # by itself, in an index that it shares with Numba
 VERIFIES_FIRST = Trait()  # in a step of its own
 
 

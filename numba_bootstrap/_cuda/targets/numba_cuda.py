@@ -58,6 +58,7 @@ class NumbaCuda(BuiltIn):
         traits.COMPUTES_SHUFFLE_MODE: "0-0.10",
         traits.REPEATS_DEBUG_TABLES: "0-0.23",
         traits.MISSES_CCCL: "0-0.16",
+        traits.STAMPS_CACHE: "0.18-",
         traits.ASKS_ROW_STACK: "0.21-",
         traits.RUNS_NUMBAST: "0-",
     }
