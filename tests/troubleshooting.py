@@ -57,20 +57,20 @@ _FIXES = {
 }
 
 
-def _fix(fault):
+def _fix(fault, cause):
     if fault.causes:
         return markdown(["cause", "how to tell", "fix"], fault.causes)
-    if fault.fixed_by in _FIXES:
-        return f"{fault.cause} {_FIXES[fault.fixed_by].format(fault.fix)}"
-    return f"{fault.cause} Fix: {fault.fix}."
+    return f"{cause} {_FIXES.get(fault.fixed_by, 'Fix: {}.').format(fault.fix)}".lstrip()
 
 
 def _entry(fault):
-    """Its heading is its first error, which is what a reader has in hand."""
+    """Its heading is its first error, which is what a reader has in hand; or else its cause."""
     first, *others = [error.strip() for error in fault.errors] or [""]
-    title = f"`{first}`" if first else fault.cause.partition(":")[0].rstrip(".")
+    quoted = f"`` {first} ``" if "`" in first else f"`{first}`"
+    title = quoted if first else fault.cause.partition(":")[0].rstrip(".")
+    fix = _fix(fault, "" if fault.cause == f"{title}." else fault.cause)
     also = "\n".join([" It also shows as:\n", "```", *others, "```"]) if others else ""
-    return f"### {title}\n\n{_fix(fault)}\n\nCode: `{fault.code}`.{also}\n"
+    return f"### {title}\n\n{fix}\n\nCode: `{fault.code}`.{also}\n"
 
 
 def _page_of(fault):
