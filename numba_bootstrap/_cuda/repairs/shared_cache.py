@@ -11,6 +11,7 @@ from typing import Any
 from ..._faults import Fault, FixedBy
 from ..._runtime.calls import Original
 from ..._runtime.repair import Repair
+from ..discovery import traits
 from ..loaded_target import Cuda
 
 TWO_STAMPS = Fault("shared-cache", fixed_by=FixedBy.IMPORT,
@@ -18,7 +19,10 @@ TWO_STAMPS = Fault("shared-cache", fixed_by=FixedBy.IMPORT,
     "again in every process.",
     fix="lets the two share its cache")  # fmt: skip
 
-REPAIR = Repair(TWO_STAMPS, where=lambda cuda: cuda.target.numba >= (0, 68))
+REPAIR = Repair(
+    TWO_STAMPS,
+    where=lambda cuda: cuda.target.numba >= (0, 68) and cuda.target.has(traits.STAMPS_CACHE),
+)
 
 
 @REPAIR.wraps(".core.caching", "Cache._load_overload")
