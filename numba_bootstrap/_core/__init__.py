@@ -1,3 +1,3 @@
 """Plumbing that knows no GPU: the host, files, packages and child processes."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"

@@ -21,9 +21,9 @@ from ...support.cache import REPO
 from ..trees import RELEASED, toolkit, write
 
 FLAGS = {
-    "doctor": "--json --markdown --verbose -v --timeout --require-gpu --strict --driver --gpu --machine",
-    "fix": "--yes -y --timeout --dry-run --driver --gpu --machine --requirements",
-    "selftest": "--json --require-gpu --bench --profile --size --timeout --sustained --driver --gpu --machine",
+    "doctor": "--json --markdown --verbose -v --timeout --require-gpu --strict --driver --gpu --machine --target",
+    "fix": "--yes -y --timeout --dry-run --driver --gpu --machine --requirements --target --check",
+    "selftest": "--json --require-gpu --bench --profile --size --timeout --sustained --driver --gpu --machine --target",
     "explain": "--json",
     "compare": "--json",
     "env": "--shell bash fish powershell cmd --build",
@@ -31,7 +31,7 @@ FLAGS = {
     "enable": "",
     "disable": "",
 }
-REPORT_KEYS = "schema version ok active backend target driver gpus libraries passed_over repairs variables findings usable reason host time packages trials verdict repair_states"
+REPORT_KEYS = "schema version ok active backend target driver gpus libraries passed_over repairs variables findings usable reason host time packages trials verdict repair_states verdicts job"
 FINDING_KEYS = "level code text found fix alternative"
 VARIABLES = """NUMBA_BOOTSTRAP NUMBA_BOOTSTRAP_BACKEND NUMBA_BOOTSTRAP_TOOLKIT NUMBA_BOOTSTRAP_DEBUG CUDA_HOME
 CUDA_PATH NUMBA_CUDA_DRIVER NUMBAPRO_NVVM NUMBAPRO_LIBDEVICE NUMBA_CUDA_USE_NVIDIA_BINDING BOOTSTRAP_SET_ROCM_PATH
@@ -48,21 +48,31 @@ hidden-package invalid-ptx no-probe timed-out torch-too-new bad-launch bindings-
 crash damaged-package driver-error foreign-context hardware kernel-failed launch-timeout link-failed
 missing-library misuse mps no-cache-folder no-kernel-image no-ptx-compiler no-such-device not-imported
 not-licensed nvml-silent nvrtc-refuses nvvm-refuses out-of-memory refused-value repair-off rocm-wsl typing
-assumed unknown-status unsupported wrong-arguments wrong-context"""
+assumed unknown-status unsupported wrong-arguments wrong-context build-architecture container-runtime hip-lacks
+hip-status lazy-name njit-helper no-torch not-built numbas-types old-assembler old-system-library simulator"""
 REPAIRS = """assembler binding-module clang-headers driver-library driver-symbols library-search lto-off
 min-max numpy-names ptx-version redirector roc-toolchain rocmlite runtime-version architectures
 foreign-iterators moved-types nemo-bf16 old-setting ansi-paths argument-types device-ids explanations
-grid-barrier link-memory kernel-cache libdevice-check reload-init workers"""
+grid-barrier link-memory kernel-cache libdevice-check reload-init workers atomics-check binding-enums bool-type
+comgr-enums cpp-architecture cpp-headers debug-tables hidden-arguments hip-cache hip-header hip-libclang
+hip-libraries hip-llvm hip-llvm-targets hip-results hip-stale-library host-arrays inner-annotations ipc-handles
+jax-arrays long-tuples mixed-bfloat16 no-capture shared-cache shuffle-mode"""
 STAGES = """environment, driver, libNVVM, libdevice maths, shared memory, atomics, min and max, naive GEMM,
 tiled GEMM, mma.sync GEMM, wgmma GEMM, CUDA C++, Numbast, torch, bench, ROCm device, ROCm maths,
 ROCm naive GEMM, ROCm tiled GEMM, Turing GEMM, launch"""
-RELEASES = pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
+RELEASES = pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
 
 
 def test_the_python_interface():
-    assert {"BootstrapError", "Report", "install", "status", "uninstall"} <= {
-        *numba_bootstrap.__all__
-    }
+    assert {
+        "BootstrapError",
+        "Report",
+        "install",
+        "status",
+        "uninstall",
+        "compile_for",
+        "explain",
+    } <= {*numba_bootstrap.__all__}
     assert issubclass(numba_bootstrap.BootstrapError, RuntimeError)
     assert numba_bootstrap.BootstrapError.__module__ == "numba_bootstrap"
     inspect.signature(numba_bootstrap.install).bind(True)
@@ -70,6 +80,8 @@ def test_the_python_interface():
     for function in (numba_bootstrap.install, numba_bootstrap.status, numba_bootstrap.uninstall):
         inspect.signature(function).bind()
     assert inspect.signature(numba_bootstrap.status).parameters["probe"].default is False
+    inspect.signature(numba_bootstrap.compile_for).bind(kernel=None, args=(), gpu="T4")
+    inspect.signature(numba_bootstrap.explain).bind(error=None)
     members = {"to_dict", "_repr_html_", "__str__", "usable", "reason", "findings"}
     assert members <= vars(numba_bootstrap.Report).keys()
 
@@ -106,7 +118,7 @@ def assert_has_the_shape(new, old):
         assert_has_the_shape(new[0], old[0])
 
 
-@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0", "0.4.0"])
 def test_a_released_report_keeps_its_shape_and_can_be_compared(python, tmp_path, release):
     saved = RELEASED / release / "doctor.json"
     old = json.loads(saved.read_text())
@@ -239,7 +251,7 @@ sys.exit(main(["disable"]))
     assert result.returncode == 0 and not file.exists(), result.output
 
 
-@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0", "0.4.0"])
 def test_the_autoload_module_of_python_3_15_works(python, tmp_path, release):
     (tmp_path / "numba.py").touch()
     module, function = (

@@ -12,7 +12,7 @@ LINES = {
     "a worker, or autoload": f"exec({AUTOLOAD_SOURCE!r}, {{}})",
     **{
         f"the autoload file of {release}": (RELEASED / release / "numba_bootstrap_autoload.pth").read_text()
-        for release in ("0.1.0", "0.2.0", "0.3.0")
+        for release in ("0.1.0", "0.2.0", "0.3.0", "0.4.0")
     },
 }  # fmt: skip
 SPAWNER = "joblib.externals.loky.backend.spawn"
