@@ -26,7 +26,7 @@ MULTIPROCESSORS = 8  # so few that a small product takes several rounds
 def schedules(tile, chance):
     """On sizes that no tile and no step divides. Without a split, they take several rounds."""
     for transposed, patch, is_split in itertools.product((False, True), cost.PATCHES, (0, 1)):
-        rows, columns = (n * 9 // 2 + 8 * chance.randrange(1, 4) for n in tile[:2])
+        rows, columns = (8 * (n * 9 // 16 + chance.randrange(1, 4)) for n in tile[:2])
         size = (rows, columns, 64 * chance.randrange(8, 11) + 8 * chance.randrange(1, 8))
         whole = Schedule(size, MULTIPROCESSORS, tile, transposed, *patch)
         splits = (whole._replace(parts=parts, multiprocessors=16) for parts in range(2, 17))
