@@ -357,8 +357,8 @@ def test_nemos_own_loss_trains_at_each_precision_whoever_sets_the_binding(target
             cases.values(),
         )
         results = dict(zip(cases, runs))
-    disabled = results.pop("disabled")
-    assert "RecursionError" in disabled.stderr or "NumbaNotImplementedError" in disabled.stderr
+    error = {"numba-cuda": "unsupported type: __nv_bfloat16", "built-in": "NotImplementedError"}
+    assert error[target] in results.pop("disabled").stderr
     for result in results.values():
         assert len(result.value) == 3 and all(
             last < first / 2 for first, last in result.value.values()
