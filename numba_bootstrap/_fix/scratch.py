@@ -158,10 +158,10 @@ class Scratch:
         metadata = next(filter(None, map(read, (*places, record.path))), b"")
         _write(Path(self.site, name, "METADATA"), metadata)
         _write(Path(self.site, name, "WHEEL"), read(os.path.join(record.path, "WHEEL")) or _WHEEL)
-        listed = "".join(f"{name}/{file},,\n" for file in ("METADATA", "WHEEL", "RECORD"))
-        return Path(self.site, name, "RECORD"), _write(
-            Path(self.site, name, "RECORD"), listed.encode()
-        )
+        listed = "".join(f"{name}/{file},,\n" for file in ("METADATA", "WHEEL", "RECORD", "KEPT"))
+        _write(Path(self.site, name, "RECORD"), listed.encode())
+        mark = Path(self.site, name, "KEPT")  # uv edits the RECORD of a package that it keeps
+        return mark, _write(mark, b"kept")
 
     def _gone(self) -> set[str]:
         return {file for record in self.replaced for file in record.files}
