@@ -52,7 +52,7 @@ def check(name: str, where: str) -> str:
         expected = np.exp(np.sin(x)) + np.log1p(x * x) + [*map(math.erf, x)]
     else:
         inputs, shape = [half.view(np.uint16) for half in halves], ((4, 2), (16, 16))
-        expected = a @ b.T
+        expected = a.astype(np.float64) @ b.T
     out = np.full(expected.shape, np.nan, np.float32)
     if where == COMPILER:
         gpu = next((gpu["architecture"] for gpu in facts()["gpus"]), architectures.DEFAULT)
