@@ -61,6 +61,15 @@ x = cuda.to_device(numpy.arange(3.0))
 sent = pickle.dumps(x.get_ipc_handle())
 assert pickle.loads(sent)._ipc_handle.size == 24
 """
+# This repair only saves time, so it may step aside in silence, but the program must still work.
+CACHED_FOR_BOTH = f"""{programs.LEND_ROW_STACK}
+import numba, pathlib
+from numba import cuda
+pathlib.Path("both.py").write_text("def scale(x): x[0] *= 2")
+from both import scale
+for jit in (numba.njit, cuda.jit, numba.njit):
+    jit(cache=True)(scale).compile("void(float32[:])")
+"""
 AWKWARD = """
 import awkward
 awkward.numba.register_and_check()
@@ -219,6 +228,7 @@ def numba_cuda():
         "NeMo's variable": _without_cudart(),
         "cuda-core 0.7, and no nvJitLink": World(_without_cudart().python, KERNEL, old_core),
         "bfloat16": World(python, WITH_BFLOAT16, driver("580.65")),
+        "a cache for the CPU too": World(python, CACHED_FOR_BOTH, driver("580.65")),
         "NumPy 1": World(python, HOST_ARRAYS, {**driver("580.65"), **numpy_1()}),
         "the newest bindings": World(python, SENT_ARRAY, {**driver("580.65"), **newest_bindings()}),
         "Blackwell": World(installs.NUMBA_CUDA_12.get(), WITH_ATOMIC, driver("580.65", cc=(12, 0))),
