@@ -357,7 +357,10 @@ def test_nemos_own_loss_trains_at_each_precision_whoever_sets_the_binding(target
             cases.values(),
         )
         results = dict(zip(cases, runs))
-    error = {"numba-cuda": "unsupported type: __nv_bfloat16", "built-in": "NotImplementedError"}
+    error = {
+        "numba-cuda": "unsupported type: __nv_bfloat16",
+        "built-in": "NumbaNotImplementedError",
+    }
     assert error[target] in results.pop("disabled").stderr
     for result in results.values():
         assert len(result.value) == 3 and all(
