@@ -13,6 +13,7 @@ from numba_bootstrap._runtime.target import identify
 from numba_bootstrap._runtime.watchlist import TARGETS, find
 
 RELEASED = Path(__file__).parent / "released"  # each folder has files that its release has stored
+RELEASES = ("0.1.0", "0.2.0", "0.3.0", "0.4.0")
 MACHINES = {"x86_64": 62, "aarch64": 183}
 
 

@@ -18,7 +18,7 @@ from numba_bootstrap._explain.catalogue import FAULTS
 from numba_bootstrap._report import ASSUMED, LIBRARY, PASSED_OVER
 
 from ...support.cache import REPO
-from ..trees import RELEASED, toolkit, write
+from ..trees import RELEASED, RELEASES, toolkit, write
 
 FLAGS = {
     "doctor": "--json --markdown --verbose -v --timeout --require-gpu --strict --driver --gpu --machine --target",
@@ -60,7 +60,8 @@ jax-arrays long-tuples mixed-bfloat16 no-capture shared-cache shuffle-mode"""
 STAGES = """environment, driver, libNVVM, libdevice maths, shared memory, atomics, min and max, naive GEMM,
 tiled GEMM, mma.sync GEMM, wgmma GEMM, CUDA C++, Numbast, torch, bench, ROCm device, ROCm maths,
 ROCm naive GEMM, ROCm tiled GEMM, Turing GEMM, launch"""
-RELEASES = pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
+EACH_RELEASE = pytest.mark.parametrize("release", RELEASES)
+FROM_0_2 = pytest.mark.parametrize("release", RELEASES[1:])
 
 
 def test_the_python_interface():
@@ -118,7 +119,7 @@ def assert_has_the_shape(new, old):
         assert_has_the_shape(new[0], old[0])
 
 
-@pytest.mark.parametrize("release", ["0.2.0", "0.3.0", "0.4.0"])
+@FROM_0_2
 def test_a_released_report_keeps_its_shape_and_can_be_compared(python, tmp_path, release):
     saved = RELEASED / release / "doctor.json"
     old = json.loads(saved.read_text())
@@ -210,7 +211,7 @@ def test_the_stage_names():
     assert set(re.split(r",\s", STAGES)) <= _stages.STAGES.keys()
 
 
-@RELEASES
+@EACH_RELEASE
 def test_the_record_opens(python, tmp_path, release):
     (record,) = RELEASED.glob(f"{release}/selftest-*.json")
     (tmp_path / "numba-bootstrap").mkdir()
@@ -230,7 +231,7 @@ main(["doctor", "--timeout", "0.01"])
     )
 
 
-@RELEASES
+@EACH_RELEASE
 def test_the_autoload_file_works_and_can_be_removed(python, tmp_path, release):
     site = tmp_path / "site"
     (site / "numba").mkdir(parents=True)
@@ -251,7 +252,7 @@ sys.exit(main(["disable"]))
     assert result.returncode == 0 and not file.exists(), result.output
 
 
-@pytest.mark.parametrize("release", ["0.2.0", "0.3.0", "0.4.0"])
+@FROM_0_2
 def test_the_autoload_module_of_python_3_15_works(python, tmp_path, release):
     (tmp_path / "numba.py").touch()
     module, function = (

@@ -5,14 +5,14 @@ import pytest
 from numba_bootstrap._runtime.autoload import AUTOLOAD_SOURCE
 
 from ...support.programs import RACE
-from ..trees import RELEASED, sample
+from ..trees import RELEASED, RELEASES, sample
 
 LINES = {
     "stock": "",
     "a worker, or autoload": f"exec({AUTOLOAD_SOURCE!r}, {{}})",
     **{
         f"the autoload file of {release}": (RELEASED / release / "numba_bootstrap_autoload.pth").read_text()
-        for release in ("0.1.0", "0.2.0", "0.3.0", "0.4.0")
+        for release in RELEASES
     },
 }  # fmt: skip
 SPAWNER = "joblib.externals.loky.backend.spawn"
