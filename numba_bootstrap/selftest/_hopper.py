@@ -59,7 +59,7 @@ def prepare(
     tile = schedule.tile
     if schedule.transposed:
         a, b = b, a
-    boxes = [(a, tile.height // schedule.across), (b, tile.width // schedule.down), (c, WARP_ROWS)]
+    boxes = list(zip((a, b, b, c), (*schedule.shares, WARP_ROWS)))
     jobs = cuda.to_device(schedule.jobs().view(np.int32))
     options = [schedule.parts, schedule.down, schedule.across, int(schedule.transposed)]
     launch = _driver.launcher(

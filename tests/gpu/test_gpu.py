@@ -240,16 +240,15 @@ def test_the_kernels_are_clean_under_compute_sanitizer(target, check):
 @pytest.mark.parametrize("first", range(14))
 def test_every_wgmma_variant_is_right_and_clean(first, tmp_path):
     indices = range(len(TILES))[first::14]
-    program = ["tests/gpu/programs/wgmma_variants.py", tmp_path, *indices]
-    ways = sum(8 if TILES[index].width % 16 else 16 for index in indices)
-    for check in ("", "memcheck", "racecheck"):
+    for check, ways in {"": 32, "memcheck": 32, "racecheck": 2}.items():
+        program = ["tests/gpu/programs/wgmma_variants.py", tmp_path, check, *indices]
         sanitizer = [cache.tool("compute-sanitizer"), "--tool", check, "--error-exitcode", "9"]
         wrapper = sanitizer if check else ()
         checked = targets.run("numba-cuda", *program, wrapper=wrapper, OPENBLAS_NUM_THREADS=1)
         if "needs Hopper" in checked.stderr:
             pytest.skip(checked.stderr)
         assert checked.returncode == 0, checked.output[-3000:]
-        assert checked.stdout.count("largest error") == ways
+        assert checked.stdout.count("largest error") == ways * len(indices)
 
 
 def test_bench_measures_each_kernel_beside_cublas():

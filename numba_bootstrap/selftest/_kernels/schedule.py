@@ -25,7 +25,7 @@ class Schedule(NamedTuple):
     multiprocessors: int  # that such clusters can use
     tile: Tile
     transposed: bool = False
-    down: int = 1  # the tiles of a patch, 1 or 2 in each direction
+    down: int = 1  # the tiles of a patch, 1, 2 or 4 in each direction
     across: int = 1
     parts: int = 1  # into which K is split. With several, each cluster has only one patch
 
@@ -60,6 +60,16 @@ class Schedule(NamedTuple):
         return ceiling(self.size[2], DEPTH)
 
     @property
+    def shares(self) -> tuple[int, int, int]:
+        """The rows that a block fetches: of A, of B, and of B if it is lowest in its patch.
+
+        Eight rows are swizzled together, so the lowest block also takes those that are left over.
+        """
+        height, width, _ = self.tile
+        of_b = width // self.down // QUARTER * QUARTER
+        return height // self.across, of_b, width - (self.down - 1) * of_b
+
+    @property
     def gathered_bytes(self) -> int:
         """The most that a block takes in from the other parts."""
         rows = GROUP_ROWS if self.transposed else WARP_ROWS  # that one part must send together
@@ -68,13 +78,9 @@ class Schedule(NamedTuple):
 
     @property
     def is_possible(self) -> bool:
-        """Whether such clusters can run, each part has a step, and their sums have room.
-
-        A share of B must also be a multiple of the eight rows that are swizzled together.
-        """
-        divides = self.tile.width % (QUARTER * self.down) == 0
+        """Whether such clusters can run, each part has a step, and their sums have room."""
         has_room = self.gathered_bytes <= self.tile.stages * self.tile.stage_bytes
-        return self.slots > 0 and self.parts <= self.steps and has_room and divides
+        return self.slots > 0 and self.parts <= self.steps and has_room
 
     @property
     def rounds(self) -> int:

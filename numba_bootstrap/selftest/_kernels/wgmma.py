@@ -33,7 +33,7 @@ from .tiles import GROUP_ROWS, GROUP_SHIFT, GROUP_THREADS, PIECE, PIECE_BYTES, W
 
 MEMBER_MASK, GROUP_WARP_MASK = GROUP_THREADS - 1, GROUP_THREADS // WARP_THREADS - 1
 GROUP_WARP_SHIFT = GROUP_SHIFT - WARP_SHIFT
-A_MAP, B_MAP, C_MAP = MAPS = range(0, 3 * MAP_BYTES, MAP_BYTES)
+A_MAP, B_MAP, LAST_B_MAP, C_MAP = MAPS = range(0, 4 * MAP_BYTES, MAP_BYTES)
 TOP, LEFT, START, STEPS, JOB_BYTES = range(0, JOB.itemsize + 1, WORD_BYTES)
 
 
@@ -66,8 +66,11 @@ def kernel(tile: Tile) -> Kernel:
         lane, member = thread & LANE_MASK, thread & MEMBER_MASK
         # A cluster has a patch of blocks for each part of K. Those count down first.
         sharers, place = int32(down * across), ptx.place_in_cluster(shared)
-        rank, part = int32(place & (sharers - 1)), int32(place >> (down + across - 2))
+        down_shift, across_shift = down >> 1, across >> 1  # the logarithm of 1, 2 or 4
+        rank, part = int32(place & (sharers - 1)), int32(place >> (down_shift + across_shift))
         first_sharer = int32(place - rank)
+        patch_row, patch_column = rank & (down - 1), rank >> down_shift
+        b_map = int32(LAST_B_MAP if patch_row == down - 1 else B_MAP)
         first_job, round_bytes = jobs + JOB_BYTES * cuda.blockIdx.x, JOB_BYTES * cuda.gridDim.x
 
         def after(stage: int, phase: int) -> tuple[int, int]:
@@ -80,11 +83,12 @@ def kernel(tile: Tile) -> Kernel:
 
         def produce(next_top: int, next_left: int, next_k: int, next_steps: int) -> None:
             """Fill each stage as soon as every consumer in the patch has released it."""
-            row, column = rank & (down - 1), rank >> (down - 1)
-            # Blocks side by side share A, and one above the other they share B. Each fetches half.
-            a_share, b_share = column * (height // 2), row * (width // 2)
-            a_sharers = int32((1 << place | 1 << (place ^ down)) if across > 1 else 0)
-            b_sharers = int32((1 << place | 1 << (place ^ 1)) if down > 1 else 0)
+            # Blocks side by side share A, and one above the other they share B: `Schedule.shares`.
+            a_share = patch_column * (height >> across_shift)
+            b_share = patch_row * (width >> down_shift & ~QUARTER_MASK)
+            top_row = (1 | 1 << down) * (1 | 1 << 2 * down if across > 2 else 1)
+            a_sharers = int32(top_row << (first_sharer + patch_row) if across > 1 else 0)
+            b_sharers = int32(((1 << down) - 1) << (place - patch_row) if down > 1 else 0)
             job, stage, phase = first_job, int32(0), int32(0)
             ptx.wait_for_last_kernel()
             while ptx.of_warp(next_steps) != 0:
@@ -103,9 +107,9 @@ def kernel(tile: Tile) -> Kernel:
                     else:
                         ptx.load_tile(a, A_MAP, k, top, barrier)
                     if b_sharers:
-                        ptx.load_tile_for(b, B_MAP, k, left + b_share, barrier, b_sharers)
+                        ptx.load_tile_for(b, b_map, k, left + b_share, barrier, b_sharers)
                     else:
-                        ptx.load_tile(b, B_MAP, k, left, barrier)
+                        ptx.load_tile(b, b_map, k, left, barrier)
                     k = int32(k + DEPTH)
                     stage, phase = after(stage, phase)
             for _ in range(stages if sharers > 1 else 0):  # outlive the neighbours' arrivals
@@ -205,7 +209,7 @@ def kernel(tile: Tile) -> Kernel:
         if warp == producer:
             first_top, first_left, first_k, first_steps = copies_of(first_job)
             ptx.prefetch_map(A_MAP)
-            ptx.prefetch_map(B_MAP)
+            ptx.prefetch_map(b_map)
             start()
             produce(first_top, first_left, first_k, first_steps)
             if parts > 1:

@@ -1,8 +1,10 @@
-"""`wgmma_variants.py FOLDER TILE...` checks each way of using these tiles against float32.
+"""`wgmma_variants.py FOLDER CHECK TILE...` checks each way of using these tiles against float32.
 
 Each must give the same bits when it starts early, and as the smallest tile does with the same split.
 
-FOLDER keeps their PTX, so that a run under a sanitizer need not compile them again.
+FOLDER keeps their PTX, so that a run under a sanitizer need not compile them again. CHECK is the
+sanitizer's tool. racecheck takes a second for each way, so there a tile gets two ways that between
+them reach all of its code, and the tiles take turns at the ways.
 """
 
 import itertools
@@ -31,16 +33,15 @@ def schedules(tile, chance):
         whole = Schedule(size, MULTIPROCESSORS, tile, transposed, *patch)
         splits = (whole._replace(parts=parts, multiprocessors=16) for parts in range(2, 17))
         assert whole.rounds > 1
-        if whole.is_possible:
-            yield chance.choice([s for s in splits if s.is_possible]) if is_split else whole
+        yield chance.choice([s for s in splits if s.is_possible]) if is_split else whole
 
 
-def check(schedule):
+def check(schedule, launches):
     rows, columns, k = schedule.size
     a, b, c = _gemm.matrices((columns, rows, k) if schedule.transposed else schedule.size)
     arrays, results = [cuda.to_device(matrix) for matrix in (a, b, c)], []
     plainest = Schedule((len(a), len(b), k), 16, TILES[0], parts=schedule.parts)
-    for way, early in ((schedule, False), (schedule, True), (plainest, False)):
+    for way, early in ((schedule, False), (schedule, True), (plainest, False))[:launches]:
         arrays[2].copy_to_device(c)
         launch = _hopper.prepare(way, *arrays, early=early)
         launch()
@@ -49,7 +50,7 @@ def check(schedule):
     print(schedule, agree(results[0], _gemm.reference(a, b), _gemm.TOLERANCE), flush=True)
 
 
-def main(folder, *indices):
+def main(folder, tool, *indices):
     if _gemm.obstacle("wgmma GEMM", capability()):
         sys.exit(_gemm.obstacle("wgmma GEMM", capability()))
     files = {wgmma.kernel(TILES[int(i)]): Path(folder, f"{i}.ptx") for i in (0, *indices)}
@@ -57,9 +58,12 @@ def main(folder, *indices):
         if not file.exists():
             file.write_text(_compile.tensor_ptx(kernel))
     _driver.tensor_ptx = lambda kernel: files[kernel].read_text()
-    for index in indices:
-        for schedule in schedules(TILES[int(index)], random.Random()):
-            check(schedule)
+    for index in map(int, indices):
+        ways, launches = list(schedules(TILES[index], random.Random())), 3
+        if tool == "racecheck":
+            ways, launches = [ways[index % len(ways)], ways[~index % len(ways)]], 1
+        for schedule in ways:
+            check(schedule, launches)
 
 
 main(*sys.argv[1:])

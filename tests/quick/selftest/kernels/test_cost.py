@@ -23,6 +23,11 @@ def test_the_schedules_to_try_split_k_alike(size):
     assert len(schedules) > 5 and len({schedule.parts for schedule in schedules}) == 1
 
 
+@pytest.mark.parametrize("size", [(1024, 896, 4864), (656, 1280, 5120), (2048, 2048, 2048)])
+def test_the_schedules_to_try_have_various_patches(size):
+    assert len({(s.down, s.across) for s in cost.shortlist(size, H100)}) >= 5
+
+
 def test_a_huge_product_is_not_tried_several_times():
     assert len(cost.shortlist((60_000, 60_000, 60_000), H100)) == 1
 

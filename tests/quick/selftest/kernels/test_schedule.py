@@ -34,7 +34,7 @@ def test_the_jobs_make_the_whole_product(seed):
     m, n, k = (chance.randrange(1, 700) for _ in range(3))
     parts = chance.choice([1, chance.randint(1, -(-k // DEPTH))])
     way = (chance.choice(TILES), False, *chance.choice(cost.PATCHES), parts)
-    schedule = Schedule((m, n, k), chance.choice([4, 12, 132]), *way)
+    schedule = Schedule((m, n, k), chance.choice([8, 24, 132]), *way)
     a, b = (values.integers(-3, 4, (rows, k)).astype(float) for rows in (m, n))
     assert (worked_through(schedule, a, b) == a @ b.T).all()
 
@@ -42,3 +42,13 @@ def test_the_jobs_make_the_whole_product(seed):
     assert (jobs["top"] == jobs["top"][:, :1]).all(), "blocks side by side share A"
     assert (jobs["left"] == jobs["left"][:, :, :1]).all(), "one above the other, they share B"
     assert (jobs[["start", "steps"]] == jobs[["start", "steps"]][:, :1, :1]).all()
+
+
+@pytest.mark.parametrize("patch", cost.PATCHES)
+def test_a_patch_fetches_each_row_once_in_whole_swizzles(patch):
+    for tile in TILES:
+        schedule = Schedule((1000, 1000, 64), 132, tile, False, *patch)
+        of_a, of_b, last_of_b = schedule.shares
+        assert of_a * schedule.across == tile.height
+        assert of_b * (schedule.down - 1) + last_of_b == tile.width
+        assert all(share > 0 and share % 8 == 0 for share in schedule.shares)
