@@ -194,7 +194,9 @@ def whole_toolkit(cuda):
 
 
 def interpreter(python):
-    if "{}.{}".format(*sys.version_info) == python:
+    """This one, if it is that version here and on the machine that the cache is filled for."""
+    ours = "{}.{}".format(*sys.version_info)
+    if python == ours == os.environ.get("BOOTSTRAP_TEST_PYTHON", ours):
         return Path(sys._base_executable)
     return cache.interpreter(python)
 

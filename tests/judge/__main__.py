@@ -4,6 +4,7 @@ Runs upstream's tests on the GPU, or without one on a stand-in driver, and print
 docs/matrix.md. Each result is added to the file RESULTS, and one that is there is not run again.
 
 `prepare` only fills the tests' cache, for a machine without a network; set CENSUS_OFFLINE=1 there.
+BOOTSTRAP_TEST_PYTHON names that machine's version of Python, if it is another.
 """
 
 import argparse
