@@ -18,7 +18,7 @@ from . import switches
 from .discovery import driver, gpus
 from .discovery.target import CudaTarget
 from .planner import Planner
-from .registry import ALWAYS, GPU, REPAIRS, WINDOWS
+from .registry import ALWAYS, GPU, NEW_PYTHON, REPAIRS, WINDOWS
 
 
 class Cuda(Attachment):
@@ -123,6 +123,7 @@ def files_for(cuda: Cuda) -> list[str]:
     """The files of repairs whose rows apply to this target."""
     is_real = not cuda.is_simulated
     applies = {ALWAYS: True, GPU: is_real, WINDOWS: is_real and cuda.host.windows}
+    applies[NEW_PYTHON] = is_real and sys.version_info >= (3, 14)
     return [
         file
         for file, (when, trait) in REPAIRS.items()

@@ -7,6 +7,7 @@ START = "start"  # before any target loads, by `_backends.py`
 ALWAYS = "always"  # as a target loads, even for the simulator
 GPU = "gpu"  # as a target loads, except for the simulator
 WINDOWS = "windows"  # likewise, on Windows alone
+NEW_PYTHON = "new Python"  # likewise, from Python 3.14
 
 # Each file in `repairs`, when it applies, and a trait without which a target need not load it.
 # Of two repairs that wrap one function, the later is called first.
@@ -35,7 +36,8 @@ REPAIRS = {
     "no_capture": (GPU, traits.WRITES_NOCAPTURE),
     "binding_enums": (GPU, traits.TAKES_BINDING_ENUMS),
     "mixed_bfloat16": (GPU, traits.HAS_BFLOAT16),
-    "long_tuples": (GPU, None),
+    "long_tuples": (NEW_PYTHON, None),
+    "complex_division": (NEW_PYTHON, None),
     "host_arrays": (GPU, traits.COPIES_BY_DLPACK),
     "ipc_handles": (GPU, None),
     "jax_arrays": (GPU, traits.TYPES_BY_DLPACK),

@@ -38,6 +38,12 @@ def test_a_loop_over_a_long_tuple_meets_each_item(target, tmp_path):
     assert result.value == [1 + sum(range(1, 33))]
 
 
+def test_complex_numbers_divide_as_in_python_3_14(tmp_path):
+    stock = on_python_3_14("numba-cuda", tmp_path / "stock", "-c", subjects.COMPLEX_DIVISION)
+    ours = on_python_3_14("numba-cuda", tmp_path, "-c", IMPORT + subjects.COMPLEX_DIVISION)
+    assert all(stock.value) and ours.value == [0, 0]
+
+
 def test_boolean_and_read_only_arrays_are_copied_with_numpy_1():
     machine = {"path": [targets.package("numpy 1")]}
     assert_repaired(subjects.HOST_ARRAYS, "readonly", [True, True, 2.5], **machine)

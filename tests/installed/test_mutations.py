@@ -19,7 +19,7 @@ SEED = os.environ.get("BOOTSTRAP_TEST_SEED", "0")
 # on Python 3.14, with JAX, or in an old release.
 NOT_IN_A_SET_UP = {
     *["workers", "explanations", "ansi-paths", "redirector"],
-    *["inner-annotations", "long-tuples", "jax-arrays"],
+    *["inner-annotations", "long-tuples", "complex-division", "jax-arrays"],
     *["shuffle-mode", "debug-tables", "cpp-headers", "binding-enums"],
     # No registry has the ROCm on which numba-hip works stock, to tell a sound refactor by.
     *(

@@ -88,6 +88,35 @@ def test_a_kernel_loops_over_a_long_tuple(install, gpu):
     assert "long-tuples" in python.booted(program + STATUS, **gpu()).value["repairs"]
 
 
+@pytest.mark.parametrize(
+    "install",
+    [BOTH_ON_3_14, installs.Install("3.14", "0.65.0", "pip 12.9")],
+    ids=["its own arithmetic", "Numba's arithmetic"],
+)
+def test_complex_division_follows_python_3_14(install, gpu):
+    """A stand-in computes nothing, so our part runs on the CPU. NumPy keeps the old rule."""
+    check = """
+import json, numba
+from numba_bootstrap._cuda.repairs.complex_division import recovered
+stock, ours = numba.njit(lambda a, b: a / b), numba.njit(recovered)
+
+def old(a, b):
+    with numpy.errstate(all="ignore"):
+        return complex(numpy.complex128(a) / b)
+
+lost = [(a, b) for a, b in pairs if repr(old(a, b)) == "(nan+nanj)"]
+differing = [sum(repr(f(a, b)) != repr(a / b) for a, b in lost)
+             for f in (old, lambda a, b: ours(old(a, b), a, b))]
+stock(1j, 2j)
+has_ours = [["recovered" in code for code in f.inspect_llvm().values()] for f in (kernel, stock)]
+print(json.dumps([differing, has_ours]))
+"""
+    program = subjects.COMPLEX_DIVISION + check
+    (old, ours), (in_kernels, on_cpu) = install.get().booted(program, **gpu()).value
+    assert old > 100 and ours == 0
+    assert in_kernels == [True, True] and on_cpu == [False]
+
+
 def test_16_bit_maths_compiles_for_a_gpu_that_nvrtc_lacks(old_built_in, gpu):
     error, machine = (
         "NVRTC_ERROR_INVALID_OPTION",

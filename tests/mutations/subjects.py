@@ -28,6 +28,27 @@ WITH_BFLOAT16 = _LOAD.replace("math.sin(x[1])", "max(x[1], 0)").replace(
     '@cuda.jit("void(float32[:])")', "@cuda.jit((cuda.types.bfloat16[:],))"
 )
 WITH_HALF = _LOAD.replace('"void(float32[:])"', '"void(float16[:])"')
+# Prints how many quotients of special values differ from Python's, in each precision.
+COMPLEX_DIVISION = f"""{programs.LEND_ROW_STACK}
+import itertools, math
+from numba import cuda
+
+@cuda.jit
+def kernel(a, b, out):
+    out[cuda.grid(1)] = a[cuda.grid(1)] / b[cuda.grid(1)]
+
+parts = [0.0, -0.0, 2.0, -0.5, math.inf, -math.inf, math.nan]
+numbers = [complex(*pair) for pair in itertools.product(parts, parts)]
+pairs = [(a, b) for a in numbers for b in numbers if b]
+expected, wrong = numpy.array([a / b for a, b in pairs]).view("f8"), []
+for kind in ("complex64", "complex128"):
+    a, b = (numpy.array(column, kind) for column in zip(*pairs))
+    out = numpy.zeros_like(a)
+    kernel[len(a), 1](a, b, out)
+    same = numpy.isclose(out.astype("complex128").view("f8"), expected, equal_nan=True)
+    wrong.append(int((~same).sum()))
+print(wrong)
+"""
 LONG_TUPLE = f"""{programs.LEND_ROW_STACK}
 from numba import cuda
 

@@ -48,6 +48,7 @@ USES_NUMBAS_PASSES = Trait()
 ASKS_ARGUMENT_TYPES = Trait()
 READS_BYTECODE = Trait()  # with a copy of Numba's reader
 INTERPRETS_BYTECODE = Trait()  # with a copy of that reader's second half alone
+DIVIDES = Trait()  # complex numbers, with a copy of an older Numba's code
 WRITES_NOCAPTURE = Trait()  # by itself, or through Numba's code for allocating
 TAKES_BINDING_ENUMS = Trait()  # and has no type for their new kind
 HAS_BFLOAT16 = Trait()

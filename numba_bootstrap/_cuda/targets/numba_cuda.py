@@ -47,6 +47,7 @@ class NumbaCuda(BuiltIn):
         traits.HAS_SIMULATOR: "0-",
         traits.READS_BYTECODE: "0.21-",
         traits.INTERPRETS_BYTECODE: "0.20-0.21",
+        traits.DIVIDES: "0.20-",
         traits.WRITES_NOCAPTURE: "0-0.30.4",
         traits.TAKES_BINDING_ENUMS: "0.28-0.30.4",
         traits.HAS_BFLOAT16: "0.20-",
