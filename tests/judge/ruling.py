@@ -11,7 +11,10 @@ EXCUSES = {
     "names a GPU that this toolkit has dropped": (
         r"compute capability [\d.]+, which was asked for|\ANvvm.*\s*.*compute_[35]\d is an unsupported"
     ),
-    "uses an instruction that the other GPU lacks": r"(?s)For GPU.* not supported on \.target",
+    "uses an instruction that the other GPU lacks": (
+        r"(?s)For GPU.* not supported on \.target|For GPU 7.*no suitable.*__nv_bfloat16"
+    ),
+    "links PTX that it has made for our GPU": r"(?s)For GPU.*specified by \.target is higher",
     "fails in its own code for the CPU, with this NumPy or Numba": "target is not in the traceback",
     "asserts on the text of PTX": r"(?s)\AAssertionError.*/tests/.*: self\.assert.*(?:ptx|asm|sass)",
 }
