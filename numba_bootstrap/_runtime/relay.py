@@ -116,7 +116,7 @@ def _parameters(code: CodeType) -> tuple[str, str]:
 def _first_statement(code: CodeType) -> int:
     """How many lines below its first line a function's body starts. There, a debugger stops."""
     if sys.version_info >= (3, 10):
-        steps = [line - code.co_firstlineno for _, _, line in code.co_lines() if line]
+        steps = (line - code.co_firstlineno for _, _, line in code.co_lines() if line)
     else:
-        steps = list(code.co_lnotab[1::2])
+        steps = (step for step in code.co_lnotab[1::2])
     return next((step for step in steps if step > 0), 1)
