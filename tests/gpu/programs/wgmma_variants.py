@@ -3,8 +3,8 @@
 Each must give the same bits when it starts early, and as the smallest tile does with the same split.
 
 FOLDER keeps their PTX, so that a run under a sanitizer need not compile them again. CHECK is the
-sanitizer's tool. racecheck takes a second for each way, so there a tile gets two ways that between
-them reach all of its code, and the tiles take turns at the ways.
+sanitizer's tool. racecheck takes a second for each way, so there a tile gets two: one of them is
+transposed and one is split. The tiles take turns, so that each way is checked with some.
 """
 
 import itertools
