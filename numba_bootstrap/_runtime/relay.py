@@ -118,5 +118,5 @@ def _first_statement(code: CodeType) -> int:
     if sys.version_info >= (3, 10):
         steps = (line - code.co_firstlineno for _, _, line in code.co_lines() if line)
     else:
-        steps = (step for step in code.co_lnotab[1::2])
+        steps = iter(code.co_lnotab[1::2])
     return next((step for step in steps if step > 0), 1)

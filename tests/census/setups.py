@@ -19,6 +19,8 @@ from ..support import cache, installs
 from ..support.machine import Python
 
 PYTHON, OLDER_PYTHON = "3.12", "3.10"
+_OUR_PYTHON = "{}.{}".format(*sys.version_info)
+MACHINES_PYTHON = os.environ.get("BOOTSTRAP_TEST_PYTHON", _OUR_PYTHON)  # where the cache is used
 FIRST = {"numba": Version("0.57"), "numba-cuda": Version("0.0.17")}
 FIRST_FOR_PYTHON = Version("0.59")
 TOOLKITS = ("11.8", "12.4", "12.8", "12.9", "13.0")  # and the newest
@@ -195,8 +197,7 @@ def whole_toolkit(cuda):
 
 def interpreter(python):
     """This one, if it is that version here and on the machine that the cache is filled for."""
-    ours = "{}.{}".format(*sys.version_info)
-    if python == ours == os.environ.get("BOOTSTRAP_TEST_PYTHON", ours):
+    if python == _OUR_PYTHON == MACHINES_PYTHON:
         return Path(sys._base_executable)
     return cache.interpreter(python)
 

@@ -15,7 +15,7 @@ from ..census import setups
 from ..support import cache, installs
 from ..support.machine import execute, has_gpu, isolated
 
-PYTHON = os.environ.get("BOOTSTRAP_TEST_PYTHON", "{}.{}".format(*sys.version_info))
+PYTHON = setups.MACHINES_PYTHON
 NEMO = ("1.23.0", "2.5.3", "3.0.0")
 TARGETS = ("numba-cuda", "built-in", "built-in 0.61.2")
 PACKAGES = {

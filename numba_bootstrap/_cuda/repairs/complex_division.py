@@ -22,9 +22,7 @@ LOST_INFINITY = Fault("complex-division", fixed_by=FixedBy.IMPORT,
     "From 3.14, Python's is infinite or zero.",
     fix="gives Python's quotient there")  # fmt: skip
 
-
-def _uses_numbas(cuda: Cuda) -> bool:
-    return cuda.target.has(traits.USES_NUMBAS_PASSES) is not False
+_uses_numbas = has(traits.USES_NUMBAS_PASSES)
 
 
 def _keeps_the_old_rule(cuda: Cuda) -> bool | None:
