@@ -14,7 +14,8 @@ EXCUSES = {
     "uses an instruction that the other GPU lacks": (
         r"(?s)For GPU.* not supported on \.target|For GPU 7.*no suitable.*__nv_bfloat16"
     ),
-    "links PTX that it has made for our GPU": r"(?s)For GPU.*specified by \.target is higher",
+    # Only a `PTXSource` that the test has handed over gets that name.
+    "links PTX that it has made for our GPU": r"(?s)For GPU.*\.target is higher.*<unnamed-ptx>",
     "fails in its own code for the CPU, with this NumPy or Numba": "target is not in the traceback",
     "asserts on the text of PTX": r"(?s)\AAssertionError.*/tests/.*: self\.assert.*(?:ptx|asm|sass)",
 }

@@ -7,6 +7,7 @@ from ...judge import ruling
 DROPPED = (
     "NvvmSupportError: libNVVM 13.0 cannot compile for compute capability 5.0, which was asked for"
 )
+TOO_HIGH = "For GPU 8.9: SM version specified by .target is higher than ...\nJIT the PTX (<{}-ptx>)"
 SETUP = ["numba", "0.68.1", "3.12", "13.0", ["newest"] * 3, "12.0"]
 
 
@@ -24,6 +25,8 @@ def result(error="TypeError: no", **changes):
         (result(fixes=[["numba<0.63"]], left={}), "", "0 | 0 | 1 | 0 | 0"),
         (result(sound=[], left={}), "", "1 | 0 | 0 | 0 | 0"),
         (result(DROPPED), "", "0 | 1 | 0 | 0 | 0"),
+        (result(TOO_HIGH.format("unnamed")), "", "0 | 1 | 0 | 0 | 0"),
+        (result(TOO_HIGH.format("cudapy")), "while doctor is silent", "0 | 0 | 0 | 1 | 0"),
         (result(DROPPED, worse=["test_a"]), "worse than stock", "0 | 1 | 0 | 0 | 1"),
     ],
 )
