@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import statistics
-import time
 from typing import Any, Callable, Sequence
 
 from .._core.child import emit
@@ -16,7 +15,6 @@ from ._stages import GEMMS, TENSOR_GEMMS
 
 _ROUNDS, _LONG_ROUNDS = 15, 3
 _BURST_MS, _SLOW_MS = 5.0, 20.0
-_REST_SECONDS = 0.05
 EARLY = "wgmma, early"
 
 
@@ -40,7 +38,7 @@ def measure(
     arrays, stream = (cuda.to_device(a), cuda.to_device(b), cuda.to_device(c)), cuda.stream()
     launches = {gemm: _gemm.prepare(gemm, *arrays, stream) for gemm in gemms if not skipped[gemm]}
     if TENSOR_GEMMS[2] in launches:
-        launches[TENSOR_GEMMS[2]], early = _hopper.fastest(*arrays, stream)
+        launches[TENSOR_GEMMS[2]], early = _hopper.fastest(*arrays, stream, rests=not seconds)
         launches.update({EARLY: early} if early else {})
     cublas = _cublas.prepare(*arrays, stream)
     launches.update({"cuBLAS": cublas} if cublas else {})
@@ -126,6 +124,6 @@ def race(
             times[label].append(_timing.milliseconds(burst, repeats, stream) / (repeats * count))
             check(label)
         elif once[label] < _SLOW_MS or lap < _LONG_ROUNDS:
-            time.sleep(_REST_SECONDS)  # or each would start throttled by the one before it
+            _timing.rest(_BURST_MS)
             times[label].append(_timing.milliseconds(burst, 1, stream) / count)
     return times

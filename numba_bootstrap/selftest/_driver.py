@@ -10,6 +10,7 @@ from typing import Any, Sequence
 
 import numpy as np
 
+from .._core.versions import dotted
 from .._cuda.discovery.kinds import Kind
 from .._cuda.link import nvjitlink
 from .._cuda.repairs import ptx_version
@@ -21,6 +22,7 @@ from ._kernels.target import cuda
 
 _MAX_DYNAMIC_SHARED_BYTES, _CLUSTERS_OVER_8 = 8, 14  # attributes of a function
 _CLUSTER_SHAPE, _MAY_START_EARLY = 4, 6  # attributes of a launch
+_HOPPER_PTX = (8, 1)  # the oldest that has all of the `wgmma` kernel's instructions
 _ATTRIBUTE = struct.Struct("I4x3I52x")
 
 
@@ -49,8 +51,13 @@ def _library() -> ctypes.CDLL:
 
 @functools.lru_cache(maxsize=None)
 def image(kernel: Kernel, capability: tuple[int, ...]) -> bytes:
-    """What the driver can load on such a GPU, by the way that the plan has for any PTX."""
+    """What the driver can load on such a GPU, by the way that the plan has for any PTX.
+
+    nvJitLink ignores `setmaxnreg`, and spills. So a kernel that has it needs `can_assemble`.
+    """
     plan, ptx = current_plan(), tensor_ptx(kernel).encode()
+    if b"setmaxnreg" in ptx:
+        return ptx_version.lower(ptx, _HOPPER_PTX)
     ptx = ptx_version.lower(ptx, plan.ptx_limit) if plan.ptx_limit else ptx
     linker = plan.assembler or plan.pieces.get(Kind.NVJITLINK)
     if linker is None:
@@ -58,6 +65,13 @@ def image(kernel: Kernel, capability: tuple[int, ...]) -> bytes:
     link = nvjitlink.Link(plan, linker, capability)
     link.add(ptx + b"\0", "ptx", kernel.function.__name__)
     return link.complete()
+
+
+@functools.lru_cache(maxsize=None)
+def can_assemble() -> bool:
+    """Whether the driver takes our PTX for Hopper. Its assembler may be old, missing or off."""
+    ptx = f".version {dotted(_HOPPER_PTX)}\n.target sm_90a\n.address_size 64\n.entry k() {{ ret; }}"
+    return bool(_library().cuModuleLoadData(ctypes.byref(ctypes.c_void_p()), ptx.encode()) == 0)
 
 
 @functools.lru_cache(maxsize=None)

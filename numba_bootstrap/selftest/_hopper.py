@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import statistics
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from . import _driver, _timing
 from ._kernels import Array, Launch, cost, wgmma
 from ._kernels.schedule import Schedule
 from ._kernels.target import cuda
-from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, WARP_ROWS
+from ._kernels.tiles import CHECKED_TILE, CHECKED_WAYS, TILES, WARP_ROWS
 
-_TRIAL_MS, _TRIALS = 1.0, 3
+_TRIAL_MS, _TRIALS = 1.0, 2
 _SHORT_MICROSECONDS = 100  # a longer kernel gains nothing by an early start
 
 
@@ -28,13 +27,16 @@ def checked(size: tuple[int, int, int]) -> Schedule:
 def shortlist(size: tuple[int, int, int]) -> list[Schedule]:
     """The best by the cost model. A cluster's blocks must lie close, so some of the GPU idles."""
     kernel = wgmma.kernel(CHECKED_TILE)
-    return cost.shortlist(size, {n: n * _driver.clusters_at_once(kernel, n) for n in cost.CLUSTERS})
+    multiprocessors = {n: n * _driver.clusters_at_once(kernel, n) for n in cost.CLUSTERS}
+    tiles = [tile for tile in TILES if not tile.is_wide or _driver.can_assemble()]
+    return cost.shortlist(size, multiprocessors, tiles)
 
 
-def fastest(a: Array, b: Array, c: Array, stream: Any) -> tuple[Launch, Launch | None]:
+def fastest(a: Array, b: Array, c: Array, stream: Any, rests: bool) -> tuple[Launch, Launch | None]:
     """Try the shortlist. Gives the quickest launch, and one that starts early if that is quicker.
 
     No estimate can tell which blocks will lie near the half of the L2 cache that has their inputs.
+    The trial `rests` if the race does, since a throttled GPU favours other schedules.
     """
     schedules, launches = shortlist((*c.shape, a.shape[1])), {}
     microseconds = cost.estimate(schedules[0])
@@ -44,10 +46,12 @@ def fastest(a: Array, b: Array, c: Array, stream: Any) -> tuple[Launch, Launch |
             launches[schedule, early] = prepare(schedule, a, b, c, stream, early)
     count = _timing.launches_in(_TRIAL_MS, microseconds / 1000)
     bursts = {way: _driver.recorded(launch, count, stream) for way, launch in launches.items()}
-    times: dict[tuple[Schedule, bool], list[float]] = {way: [] for way in bursts}
+    times = dict.fromkeys(bursts, 0.0)
     for _, way in _timing.by_turns(bursts, _TRIALS):
-        times[way].append(_timing.milliseconds(bursts[way], 1, stream))
-    ranked = sorted(times, key=lambda way: statistics.median(times[way]))
+        if rests:
+            _timing.rest(count * microseconds / 1000)
+        times[way] += _timing.milliseconds(bursts[way], 1, stream)
+    ranked = sorted(times, key=lambda way: times[way])
     plain = next(way for way in ranked if not way[1])
     return launches[plain], None if ranked[0] == plain else launches[ranked[0]]
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any, Iterable, Iterator, TypeVar
 
 from ._kernels import Launch
 from ._kernels.target import cuda
 
 _MOST_LAUNCHES = 500
+_REST_PER_BURST, _LONGEST_REST_MS = 10, 50
 _Entrant = TypeVar("_Entrant")
 
 
@@ -21,6 +23,11 @@ def by_turns(entrants: Iterable[_Entrant], rounds: int) -> Iterator[tuple[int, _
     for lap in range(rounds):
         for entrant in list(entrants)[:: -1 if lap % 2 else 1]:
             yield lap, entrant
+
+
+def rest(burst_ms: float) -> None:
+    """Wait before such a burst, or it would start throttled by the one before it."""
+    time.sleep(min(_REST_PER_BURST * burst_ms, _LONGEST_REST_MS) / 1000)
 
 
 def milliseconds(burst: Launch, repeats: int, stream: Any) -> float:

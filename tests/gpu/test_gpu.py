@@ -264,6 +264,20 @@ def test_bench_measures_each_kernel_beside_cublas():
     assert "multiples of 128, 128 and 64" in results["mma.sync GEMM"]["skipped"]
 
 
+@pytest.mark.parametrize("jit_is_off", [0, 1])
+def test_wide_tiles_are_tried_only_if_the_driver_can_assemble_them(jit_is_off):
+    program = """
+from numba_bootstrap.selftest import _environment, _gemm, _hopper
+print(_gemm.obstacle("wgmma GEMM", _environment.capability()), flush=True)
+print(int(any(way.tile.is_wide for way in _hopper.shortlist((2680, 1920, 6016)))))
+"""
+    machine = {"CUDA_DISABLE_PTX_JIT": jit_is_off, "CUDA_CACHE_DISABLE": 1}
+    result = targets.run("numba-cuda", "-c", IMPORT + program, **machine)
+    if "needs Hopper" in result.stdout:
+        pytest.skip(result.stdout)
+    assert result.value == 1 - jit_is_off
+
+
 def test_sustained_load_is_for_the_tensor_cores():
     bench = selftest("numba-cuda", "--sustained", "0.2", "--size", "1024")["bench"]
     timed = {result["name"] for result in bench["results"] if "tflops" in result}

@@ -120,6 +120,14 @@ def test_the_wgmma_kernel_keeps_its_speed_through_the_linker(
     assert "Performance Loss" not in said and " 0 bytes spill stores" in said
 
 
+@pytest.mark.parametrize("python", ["built_in", "numba_cuda"])
+def test_the_widest_tile_gets_the_producers_registers(python, request, built_in, tmp_path):
+    program = KERNEL.format("wgmma.kernel(max(tiles.TILES, key=lambda tile: tile.width))")
+    ptx, _ = request.getfixturevalue(python).booted(program).value
+    said = assembled(ptx, built_in, tmp_path, "-arch=sm_90a")  # as the driver does
+    assert "Performance Loss" not in said and " 0 bytes spill stores" in said
+
+
 def test_progress_shows_on_a_terminal(built_in):
     command = '[sys.executable, "-m", "numba_bootstrap.selftest", "--gpu", "T4"]'
     shown = built_in.stock(f"import pty, sys; pty.spawn({command})", TERM="xterm").stdout

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Iterator, Mapping
+from typing import Iterator, Mapping, Sequence
 
 from .schedule import Schedule
-from .tiles import TILES, ceiling
+from .tiles import TILES, Tile, ceiling
 
 PATCHES = ((1, 1), (2, 1), (1, 2), (2, 2), (4, 1), (1, 4), (4, 2), (2, 4))
 CLUSTERS = range(1, 17)  # their sizes
@@ -38,13 +38,15 @@ _HIDDEN_WRITE, _NEXT_ROUND = 0.41, 0.12  # the share of that which the next roun
 _SPLIT, _GATHERED_BYTE, _ADD_COLUMN = 0.36, 1.95e-5, 1.4e-3
 
 
-def shortlist(size: tuple[int, int, int], multiprocessors: Mapping[int, int]) -> list[Schedule]:
+def shortlist(
+    size: tuple[int, int, int], multiprocessors: Mapping[int, int], tiles: Sequence[Tile] = TILES
+) -> list[Schedule]:
     """The cheapest first. `multiprocessors` has how many serve each size of cluster.
 
     All split K alike, so they give the same bits. They have various patches, since one GPU can be
     much slower than another with the same patch. Where each takes long, there are fewer.
     """
-    ranked = sorted(_candidates(size, multiprocessors), key=estimate)
+    ranked = sorted(_candidates(size, multiprocessors, tiles), key=estimate)
     alike = [schedule for schedule in ranked if schedule.parts == ranked[0].parts]
     varied = [
         schedule
@@ -56,10 +58,11 @@ def shortlist(size: tuple[int, int, int], multiprocessors: Mapping[int, int]) ->
 
 
 def _candidates(
-    size: tuple[int, int, int], multiprocessors: Mapping[int, int]
+    size: tuple[int, int, int], multiprocessors: Mapping[int, int], tiles: Sequence[Tile]
 ) -> Iterator[Schedule]:
     m, n, k = size
-    for tile, transposed, (down, across) in itertools.product(TILES, (False, True), PATCHES):
+    orientations = (False,) if m == n else (False, True)
+    for tile, transposed, (down, across) in itertools.product(tiles, orientations, PATCHES):
         rows, columns = (n, m) if transposed else (m, n)
         if tile.height > max(rows, TILES[0].height) or tile.width > max(columns, TILES[0].width):
             continue

@@ -5,6 +5,7 @@ at its top: the `sum`s, and fragments of A and B. A function here that takes a s
 instruction for that size. Shared addresses have 32 bits.
 """
 
+import itertools
 from typing import Any
 
 from .layout import (
@@ -39,7 +40,7 @@ def _with_map(offset: str, statements: str) -> str:
 
 
 declare_registers = instruction(
-    ".reg .f32 sum<128>; .reg .b32 next<32>;.reg .b32 even_a<16>, even_b<16>, odd_a<16>, odd_b<16>;"
+    ".reg .f32 sum<168>; .reg .b32 next<32>;.reg .b32 even_a<16>, even_b<16>, odd_a<16>, odd_b<16>;"
 )
 # Where the block's shared memory starts.
 shared_memory = instruction("mov.u32 $0, shared_memory;", gives=True)
@@ -140,6 +141,9 @@ sync_group = instruction("{ .reg .b32 ours; add.u32 ours, $0, 1; bar.sync ours, 
 # Make this thread's writes to shared memory visible to the copy engine (TMA).
 _PUBLISH = "fence.proxy.async.shared::cta;"
 publish = instruction(_PUBLISH)
+# A warpgroup lends registers, so that each thread of two others can have more than its even share.
+lend_registers = instruction("setmaxnreg.dec.sync.aligned.u32 40;")
+take_registers = instruction("setmaxnreg.inc.sync.aligned.u32 232;")
 prefetch_map = instruction(_with_map("$0", _once("prefetch.tensormap [map];")), "r")
 
 
@@ -199,23 +203,23 @@ descriptor_address = instruction(
 )
 
 
-def wgmma(width: int) -> Any:
+def wgmma(width: int, span: int) -> Any:
     """Start a @ b.T over a warpgroup, for swizzled tiles of 64 by 64 and `width` by 64.
 
     It takes their `descriptor_address`es, and adds to the sums, unless the third argument is 0.
+    One instruction covers `span` columns.
     """
     # A descriptor's upper half.
     layout = _SWIZZLE_128_BYTES | QUARTER * ROW_BYTES // DESCRIPTOR_UNIT
-    onward = SQUARE_BYTES // DESCRIPTOR_UNIT
     text = "{ .reg .pred adds; .reg .b32 a, b; .reg .b64 left, right; setp.ne.u32 adds, $2, 0;"
-    text += "mov.b32 a, $0; mov.b32 b, $1; wgmma.fence.sync.aligned;"
-    for k in range(DEPTH // SQUARE):
+    text += "wgmma.fence.sync.aligned;"
+    for k, first in itertools.product(range(DEPTH // SQUARE), range(0, width, span)):
+        text += f"add.u32 a, $0, {k * SQUARE_BYTES // DESCRIPTOR_UNIT};"
+        text += f"add.u32 b, $1, {(k * SQUARE_BYTES + first * ROW_BYTES) // DESCRIPTOR_UNIT};"
         text += f"mov.b64 left, {{a, {layout}}}; mov.b64 right, {{b, {layout}}};"
-        text += f"wgmma.mma_async.sync.aligned.m64n{width}k16.f32.f16.f16 "
-        text += (
-            f"{_registers('sum', 0, width // 2)}, left, right, {1 if k else 'adds'}, 1, 1, 0, 0;"
-        )
-        text += f"add.u32 a, a, {onward}; add.u32 b, b, {onward};"
+        text += f"wgmma.mma_async.sync.aligned.m64n{span}k16.f32.f16.f16 "
+        sums = _registers("sum", first // 2, span // 2)
+        text += f"{sums}, left, right, {1 if k else 'adds'}, 1, 1, 0, 0;"
     return instruction(text + "wgmma.commit_group.sync.aligned; }", "rrr")
 
 

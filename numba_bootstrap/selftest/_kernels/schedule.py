@@ -61,13 +61,16 @@ class Schedule(NamedTuple):
 
     @property
     def shares(self) -> tuple[int, int, int]:
-        """The rows that a block fetches: of A, of B, and of B if it is lowest in its patch.
+        """The rows in one copy: of A, of B, and of B for the block that is lowest in its patch.
 
         Eight rows are swizzled together, so the lowest block also takes those that are left over.
         """
         height, width, _ = self.tile
         of_b = width // self.down // QUARTER * QUARTER
-        return height // self.across, of_b, width - (self.down - 1) * of_b
+        last_of_b = width - (self.down - 1) * of_b
+        if self.down == 1:
+            of_b = last_of_b = self.tile.span
+        return height // self.across, of_b, last_of_b
 
     @property
     def gathered_bytes(self) -> int:

@@ -11,7 +11,8 @@ GROUP_THREADS, GROUP_SHIFT = 128, 7  # of a warpgroup
 PIECE = 64  # a warpgroup sends its results off in squares of this side
 PIECE_BYTES = PIECE * ROW_BYTES
 _ROOM = 226 * 1024  # what Hopper gives a block, less the barriers
-_FEWEST_STAGES, _MOST_STAGES = 4, 8
+_FEW_STAGES, _MOST_STAGES = 4, 8
+_WIDEST_SPAN = 256  # of one `wgmma`, and of one copy
 
 
 def ceiling(count: int, each: int) -> int:
@@ -30,6 +31,16 @@ class Tile(NamedTuple):
     def groups(self) -> int:
         """The warpgroups that multiply."""
         return self.height // GROUP_ROWS
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it takes two `wgmma`s side by side, whose sums need the producer's registers."""
+        return self.width > _WIDEST_SPAN
+
+    @property
+    def span(self) -> int:
+        """The columns that are multiplied, or copied, in one go."""
+        return self.width // 2 if self.is_wide else self.width
 
     @property
     def stage_bytes(self) -> int:
@@ -54,24 +65,27 @@ class Tile(NamedTuple):
 
 
 def _deepest(height: int, width: int) -> Tile:
-    """With as many stages as leave room for two buffers, so that one fills while the other goes."""
-    for stages in range(_MOST_STAGES, _FEWEST_STAGES, -1):
+    """With as many stages as leave room for two buffers, so that one fills while the other goes.
+
+    Where the stages are few, one more of them is worth more than the second buffer.
+    """
+    for stages in range(_MOST_STAGES, 0, -1):
         tile = Tile(height, width, stages)
-        if tile.buffers >= min(tile.pieces, 2):
-            return tile
-    return Tile(height, width, _FEWEST_STAGES)
+        if tile.buffers >= (1 if stages <= _FEW_STAGES else min(tile.pieces, 2)):
+            break
+    return tile
 
 
-# Three warpgroups have too few registers each for a wider tile.
-_WIDEST = {64: 256, 128: 256, 192: 192}
-TILES = tuple(
-    _deepest(height, width)
-    for height, widest in _WIDEST.items()
-    for width in range(PIECE, widest + 1, QUARTER)
-)
+# With wider ones, registers spill. A wide tile of 64 rows would fetch too much for its work.
+_WIDTHS = {
+    64: range(PIECE, 257, QUARTER),
+    128: (*range(PIECE, 257, QUARTER), *range(272, 337, 2 * QUARTER)),
+    192: range(PIECE, 193, QUARTER),
+}
+TILES = tuple(_deepest(height, width) for height, widths in _WIDTHS.items() for width in widths)
 
-# The self-test compiles one tile. With it, these ways reach every line of the kernel: a tile larger
-# than M; a transposed product with a split; and more tiles than an H100 has blocks.
+# The self-test compiles one tile. With it, these ways reach all of its code: a tile larger than M;
+# a transposed product with a split; and more tiles than an H100 has blocks.
 CHECKED_TILE = next(tile for tile in TILES if tile[:2] == (128, 256))
 CHECKED_WAYS: dict[tuple[int, int, int], dict[str, Any]] = {
     (100, 264, 40): {},

@@ -48,9 +48,12 @@ def kernel(tile: Tile) -> Kernel:
     full_offset = buffers_offset + groups * buffers * PIECE_BYTES
     empty_offset = full_offset + stages * BARRIER_BYTES
     stage_distance = stage_bytes // ptx.DESCRIPTOR_UNIT
-    strip_bytes = tile.strip_bytes
+    strip_bytes, is_wide, span = tile.strip_bytes, tile.is_wide, tile.span
+    # Only a whole warpgroup can lend its registers. Three of its warps then have nothing to do.
+    threads = groups * GROUP_THREADS + (GROUP_THREADS if is_wide else WARP_THREADS)
 
-    multiply, give_sums, add_sums = ptx.wgmma(width), ptx.give_sums(width), ptx.add_sums(width)
+    multiply = ptx.wgmma(width, span)
+    give_sums, add_sums = ptx.give_sums(width), ptx.add_sums(width)
     store_halves, store_transposed = ptx.store_halves(width), ptx.store_halves(width, True)
     init_barriers = ptx.init_barriers(stages)
     wait_for_a_buffer = ptx.wait_for_stores(buffers - 1)
@@ -110,6 +113,8 @@ def kernel(tile: Tile) -> Kernel:
                         ptx.load_tile_for(b, b_map, k, left + b_share, barrier, b_sharers)
                     else:
                         ptx.load_tile(b, b_map, k, left, barrier)
+                        if is_wide:
+                            ptx.load_tile(b + span * ROW_BYTES, b_map, k, left + span, barrier)
                     k = int32(k + DEPTH)
                     stage, phase = after(stage, phase)
             for _ in range(stages if sharers > 1 else 0):  # outlive the neighbours' arrivals
@@ -206,15 +211,20 @@ def kernel(tile: Tile) -> Kernel:
                 ptx.meet_cluster()
             ptx.let_next_kernel_start()
 
-        if warp == producer:
+        if warp >= producer:
+            if is_wide:
+                ptx.lend_registers()
             first_top, first_left, first_k, first_steps = copies_of(first_job)
             ptx.prefetch_map(A_MAP)
             ptx.prefetch_map(b_map)
             start()
-            produce(first_top, first_left, first_k, first_steps)
+            if not is_wide or warp == producer:
+                produce(first_top, first_left, first_k, first_steps)
             if parts > 1:
                 ptx.meet_cluster()
         else:
+            if is_wide:
+                ptx.take_registers()
             if warp < 3:  # one for each kind of barrier: `full`, `empty` and `summed`
                 arrivals = 1 if warp == 0 else sharers * groups if warp == 1 else producer
                 init_barriers(full + warp * stages * BARRIER_BYTES, arrivals)
@@ -224,4 +234,4 @@ def kernel(tile: Tile) -> Kernel:
             consume(ptx.of_warp(ptx.read_word(first_job + STEPS)))
 
     shared_bytes = empty_offset + 2 * stages * BARRIER_BYTES
-    return Kernel(gemm_wgmma, (9, 0, "a"), (producer + 1) * WARP_THREADS, shared_bytes, len(MAPS))
+    return Kernel(gemm_wgmma, (9, 0, "a"), threads, shared_bytes, len(MAPS))

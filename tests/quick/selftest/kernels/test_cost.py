@@ -1,6 +1,7 @@
 import pytest
 
 from numba_bootstrap.selftest._kernels import cost
+from numba_bootstrap.selftest._kernels.tiles import TILES
 
 H100 = dict(
     enumerate([132, 132, 117, 120, 110, 102, 105, 120, 81, 70, 77, 84, 91, 98, 105, 112], 1)
@@ -26,6 +27,13 @@ def test_the_schedules_to_try_split_k_alike(size):
 @pytest.mark.parametrize("size", [(1024, 896, 4864), (656, 1280, 5120), (2048, 2048, 2048)])
 def test_the_schedules_to_try_have_various_patches(size):
     assert len({(s.down, s.across) for s in cost.shortlist(size, H100)}) >= 5
+
+
+@pytest.mark.parametrize("size", [(2680, 1920, 6016), (3968, 1280, 5120), (5760, 896, 4864)])
+def test_a_wide_tile_saves_a_round_unless_it_is_ruled_out(size):
+    narrow = [tile for tile in TILES if not tile.is_wide]
+    assert min(schedule.rounds for schedule in cost.shortlist(size, H100)) == 1
+    assert min(schedule.rounds for schedule in cost.shortlist(size, H100, narrow)) == 2
 
 
 def test_a_huge_product_is_not_tried_several_times():

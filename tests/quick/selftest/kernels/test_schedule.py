@@ -50,5 +50,7 @@ def test_a_patch_fetches_each_row_once_in_whole_swizzles(patch):
         schedule = Schedule((1000, 1000, 64), 132, tile, False, *patch)
         of_a, of_b, last_of_b = schedule.shares
         assert of_a * schedule.across == tile.height
-        assert of_b * (schedule.down - 1) + last_of_b == tile.width
+        copies = 2 if tile.is_wide and schedule.down == 1 else 1
+        assert of_b * (schedule.down - 1) + last_of_b * copies == tile.width
+        assert max(schedule.shares) <= 256, "the copy engine's limit"
         assert all(share > 0 and share % 8 == 0 for share in schedule.shares)
