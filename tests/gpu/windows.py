@@ -91,6 +91,7 @@ def wheelhouse():
     """What `fix` installs, for a pip that has no network."""
 
     wanted = [toolkit_wheels(TORCH)[0], *toolkit_wheels("12.9", linker=True)]
+    wanted.append(f"nvidia-cuda-cccl-cu12=={TORCH}.*")
 
     def build(folder):
         options = ["--no-deps", "--platform", "win_amd64", "--dest", folder]
