@@ -34,6 +34,7 @@ REPAIRS = {
     "foreign_iterators": (GPU, traits.FILTERS_REGISTRY),
     "annotations": (GPU, None),
     "no_capture": (GPU, traits.WRITES_NOCAPTURE),
+    "allocator": (GPU, traits.BORROWS_ALLOCATOR),
     "binding_enums": (GPU, traits.TAKES_BINDING_ENUMS),
     "mixed_bfloat16": (GPU, traits.HAS_BFLOAT16),
     "long_tuples": (NEW_PYTHON, None),

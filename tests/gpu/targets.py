@@ -25,6 +25,7 @@ PACKAGES = {
     "numbast": ("numbast==0.10.1", "ast-canopy==0.10.1"),
     "mlir": ("numba-cuda-mlir==0.6.1", "cuda-pathfinder>=1.8.3"),
     "numba-cuda 0.28": ("numba-cuda==0.28.2", "cuda-core==0.7.0"),
+    "numba-cuda 0.14": ("numba-cuda==0.14.1",),
     "numpy 1": ("numpy==1.26.4",),
     "newest bindings": ("cuda-bindings==13.5.1", "cuda-pathfinder==1.10.2"),
     **{f"nemo {version}": (f"nemo-toolkit=={version}",) for version in NEMO},

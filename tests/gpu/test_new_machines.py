@@ -131,6 +131,16 @@ print(out.tolist())
     )
 
 
+def test_an_older_numba_cuda_allocates_with_todays_numba():
+    machine = {"path": [targets.package("numba-cuda 0.14")], "NUMBA_CUDA_ENABLE_NRT": 1}
+    program = IMPORT + subjects.ALLOCATING
+    without = targets.run(
+        "numba-cuda", "-c", program, NUMBA_BOOTSTRAP_DISABLE="allocator", **machine
+    )
+    assert "Unknown attribute '_allocate'" in without.stderr
+    assert targets.run("numba-cuda", "-c", program, **machine).value == [7, -2]
+
+
 @pytest.mark.parametrize("target", targets.TARGETS)
 def test_compile_for_gives_the_figures_that_the_driver_gives(target):
     program = """

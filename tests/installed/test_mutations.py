@@ -20,7 +20,7 @@ SEED = os.environ.get("BOOTSTRAP_TEST_SEED", "0")
 NOT_IN_A_SET_UP = {
     *["workers", "explanations", "ansi-paths", "redirector"],
     *["inner-annotations", "long-tuples", "complex-division", "jax-arrays"],
-    *["shuffle-mode", "debug-tables", "cpp-headers", "binding-enums"],
+    *["shuffle-mode", "debug-tables", "cpp-headers", "binding-enums", "allocator"],
     # No registry has the ROCm on which numba-hip works stock, to tell a sound refactor by.
     *(
         repair.code

@@ -8,7 +8,7 @@ from .. import matrix
 from ..census import setups
 from ..mutations import subjects
 from ..mutations.subjects import WITH_ATOMIC, WITH_BFLOAT16, WITH_NRT, nrt
-from ..support import cache, installs
+from ..support import cache, installs, logs
 from ..support.programs import COMPILE, LEND_ROW_STACK, LOAD, STATUS, on_target
 from .test_numba_versions import assert_repaired
 from .test_selftest import selftest
@@ -161,6 +161,16 @@ def test_an_older_numba_cuda_counts_references_with_todays_numba(gpu):
     without = python.booted(program, NUMBA_BOOTSTRAP_DISABLE="no-capture", **machine)
     assert "parse expected ')' at end of argument list" in without.stderr
     assert "no-capture" in python.booted(program + STATUS, **machine).value["repairs"]
+
+
+def test_an_older_numba_cuda_allocates_with_todays_numba(gpu):
+    python = installs.Install("3.12", installs.NEWEST_NUMBA, "", "0.8.0").get()
+    on_the_cpu = "import numba; assert numba.njit(lambda: np.ones(3).sum())() == 3"
+    program = subjects.ALLOCATING + on_the_cpu
+    machine = {**gpu(), "CUDA_HOME": setups.whole_toolkit("12.4"), "NUMBA_CUDA_ENABLE_NRT": 1}
+    log = python.booted(program, NUMBA_BOOTSTRAP_DISABLE="allocator", **machine).stderr
+    assert "allocator" in [case.fault.code for case in logs.faults_of_the_set_up(log)]
+    assert "allocator" in python.booted(program + STATUS, **machine).value["repairs"]
 
 
 def test_a_kernel_names_a_member_of_the_newest_bindings_enums(gpu):

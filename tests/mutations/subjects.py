@@ -123,6 +123,20 @@ for name, kind in vars(module("numba.np.types.datetime")).items():
         setattr(module("numba.core.types.scalars"), name.replace("_v2", ""), kind)
 """
 WITH_NRT = OLD_TYPES_BY_HAND + programs.LOAD.replace("math.sin(x[1])", "x.min()")
+ALLOCATING = """
+import json, numpy as np
+from numba import cuda
+
+@cuda.jit
+def kernel(x, out):
+    copy = x.copy()
+    x[2] = 0
+    out[0], out[1] = copy[2], np.full(4, x[1])[3]
+
+out = np.zeros(2)
+kernel[1, 1](np.array([3.0, -2.0, 7.0]), out)
+print(json.dumps(out.tolist()))
+"""
 ROC_TOOLS_BY_HAND = """
 import sys
 from numba import roc

@@ -50,6 +50,7 @@ READS_BYTECODE = Trait()  # with a copy of Numba's reader
 INTERPRETS_BYTECODE = Trait()  # with a copy of that reader's second half alone
 DIVIDES = Trait()  # complex numbers, with a copy of an older Numba's code
 WRITES_NOCAPTURE = Trait()  # by itself, or through Numba's code for allocating
+BORROWS_ALLOCATOR = Trait()  # from Numba
 TAKES_BINDING_ENUMS = Trait()  # and has no type for their new kind
 HAS_BFLOAT16 = Trait()
 TYPES_ARE_ONE_FILE, TYPES_ARE_A_PACKAGE = Trait(), Trait()

@@ -49,6 +49,7 @@ class NumbaCuda(BuiltIn):
         traits.INTERPRETS_BYTECODE: "0.20-0.21",
         traits.DIVIDES: "0.20-",
         traits.WRITES_NOCAPTURE: "0-0.30.4",
+        traits.BORROWS_ALLOCATOR: "0.0.19-0.20",
         traits.TAKES_BINDING_ENUMS: "0.28-0.30.4",
         traits.HAS_BFLOAT16: "0.20-",
         traits.TYPES_ARE_ONE_FILE: "0-0.21",

@@ -56,7 +56,7 @@ foreign-iterators moved-types nemo-bf16 old-setting ansi-paths argument-types de
 grid-barrier link-memory kernel-cache libdevice-check reload-init workers atomics-check binding-enums bool-type
 comgr-enums cpp-architecture cpp-headers debug-tables hidden-arguments hip-cache hip-header hip-libclang
 hip-libraries hip-llvm hip-llvm-targets hip-results hip-stale-library host-arrays inner-annotations ipc-handles
-jax-arrays long-tuples mixed-bfloat16 no-capture shared-cache shuffle-mode complex-division"""
+jax-arrays long-tuples mixed-bfloat16 no-capture shared-cache shuffle-mode complex-division allocator"""
 STAGES = """environment, driver, libNVVM, libdevice maths, shared memory, atomics, min and max, naive GEMM,
 tiled GEMM, mma.sync GEMM, wgmma GEMM, CUDA C++, Numbast, torch, bench, ROCm device, ROCm maths,
 ROCm naive GEMM, ROCm tiled GEMM, Turing GEMM, launch"""
