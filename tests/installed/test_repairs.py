@@ -192,6 +192,19 @@ def test_our_barrier_assembles_for_the_first_gpus_that_can_have_one(no_toolkit, 
     assert "loaded a cubin" in log.read_text()
 
 
+def test_the_driver_still_links_for_a_gpu_that_our_assembler_has_dropped(no_toolkit, gpu):
+    program = """
+import json
+from numba import cuda
+from numba.cuda.cudadrv.driver import Linker
+cuda.current_context()
+print(json.dumps([hasattr(Linker.new(cc=cc), "_numba_bootstrap_link") for cc in ((5, 3), (9, 0))]))
+"""
+    machine = {**gpu(), "path": [cache.wheels("nvidia-nvjitlink==13.5.79")], **home("13.5")}
+    assert no_toolkit.stock(program, **machine).value == [False, False]
+    assert no_toolkit.booted(program, **machine).value == [False, True]
+
+
 def test_nvjitlink_takes_our_barrier_in_place_of_a_cudadevrt_that_is_too_new(gpu, log):
     wheels = installs.toolkit_wheels("13.0", linker=True)
     extra = (wheels[0], *wheels[2:], "nvidia-cuda-runtime==13.5.*", *installs.NUMBA_CUDA.extra)

@@ -33,7 +33,10 @@ def _start(cuda: Cuda, original: Original, max_registers: int, lineinfo: bool, c
         if max_registers:
             options.append(f"-maxrregcount={max_registers}")
         cc = cc or cuda.loaded(".").get_current_device().compute_capability
-        link = Link(plan, plan.assembler, cc, options, lambda text: _error(cuda, text))
+        try:
+            link = Link(plan, plan.assembler, cc, options, lambda text: _error(cuda, text))
+        except Instead:  # a program may link for a GPU that only the driver still serves
+            return linker
         setattr(linker, _LINK, link)
         cuda.applied(REPAIR, f"{plan.assembler.name} links kernels in place of the driver")
     return linker
