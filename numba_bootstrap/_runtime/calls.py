@@ -56,6 +56,11 @@ class Original:
         self._has_run, self.error = False, None
         return self(**changes)
 
+    def again_without(self, keyword: str) -> Any:
+        """Likewise, without one of the caller's keyword arguments."""
+        self._kwargs = {name: value for name, value in self._kwargs.items() if name != keyword}
+        return self.again()
+
 
 def signature_of(function: Any, names: Sequence[str]) -> Signature:
     """Its signature. Compiled code may tell none: there, these are its first parameters."""

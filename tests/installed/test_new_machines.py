@@ -53,6 +53,26 @@ print(numba_bootstrap.compile_for(kernel, "void(int32[:])", "B200").registers)
     assert python.booted(program, path=path).value > 0
 
 
+@pytest.mark.parametrize("release", ["0.6.0", "0.8.0"])  # they name their options differently
+def test_a_debugged_kernel_calls_a_device_function_on_blackwell_with_cuda_13_5(release):
+    program = """
+from numba import cuda
+@cuda.jit(device=True, debug=True, opt=False)
+def increased(value):
+    return value + 1
+@cuda.jit(debug=True, opt=False)
+def kernel(x):
+    x[0] = increased(x[1])
+ptx = numba_bootstrap.compile_for(kernel, "void(int32[:])", "B200").ptx
+print(int(".target sm_100, debug" in ptx and ".debug_info" in ptx))
+"""
+    python = installs.Install("3.12", installs.NEWEST_NUMBA, "", release).get()
+    machine = {"CUDA_HOME": setups.whole_toolkit("13.5")}
+    log = python.booted(program, NUMBA_BOOTSTRAP_DISABLE="debug-tables", **machine).stderr
+    assert "debug-tables" in [case.fault.code for case in logs.faults_of_the_set_up(log)]
+    assert python.booted(program, **machine).value == 1
+
+
 def test_an_older_numba_cuda_finds_the_cpp_library_of_cuda_13(gpu):
     machine = {**gpu(), "CUDA_HOME": setups.whole_toolkit("13.0")}
     program = 'open("a.cu", "w").write("#include <cuda/atomic>")'
