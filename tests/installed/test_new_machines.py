@@ -83,6 +83,17 @@ def test_an_older_numba_cuda_finds_the_cpp_library_of_cuda_13(gpu):
     assert "cpp-headers" in python.booted(program + STATUS, **machine).value["repairs"]
 
 
+def test_the_cpp_library_may_come_from_another_toolkit_than_the_wheels(gpu):
+    """As torch leaves it: NVRTC and the runtime's headers as wheels, without that library."""
+    wheels = cache.wheels("nvidia-cuda-nvrtc==13.0.*", "nvidia-cuda-runtime==13.0.*")
+    machine = {**gpu(), "CUDA_HOME": setups.whole_toolkit("13.0"), "NUMBA_CUDA_ENABLE_NRT": 1}
+    machine["path"] = [cache.wheels("numba-cuda==0.14.1"), wheels]
+    python = installs.NUMBA_CUDA._replace(toolkits="").get()
+    report = python.booted(subjects.ALLOCATING + STATUS, **machine).value
+    assert report["libraries"]["nvrtc"]["path"].startswith(str(wheels))
+    assert "cpp-headers" in report["repairs"]
+
+
 def test_the_trial_compiles_a_float_atomic_for_a_declared_gpu():
     python, options = installs.NUMBA_CUDA_12.get(), ("doctor", "--machine", "B200@580")
     assert python.cli(*options).returncode == 0
