@@ -16,7 +16,13 @@ from typing import NamedTuple
 
 from ..census import survey
 from ..support import bridge, cache, standins, wine
-from ..support.installs import NEWEST_NUMBA, NEWEST_NUMBA_CUDA, Install, toolkit_wheels
+from ..support.installs import (
+    NEWEST_NUMBA,
+    NEWEST_NUMBA_CUDA,
+    Install,
+    header_wheels,
+    toolkit_wheels,
+)
 from ..support.machine import IMPORT, has_gpu
 from ..support.tables import last_error, markdown
 
@@ -90,8 +96,7 @@ def nemo():
 def wheelhouse():
     """What `fix` installs, for a pip that has no network."""
 
-    wanted = [toolkit_wheels(TORCH)[0], *toolkit_wheels("12.9", linker=True)]
-    wanted.append(f"nvidia-cuda-cccl-cu12=={TORCH}.*")
+    wanted = [toolkit_wheels(TORCH)[0], *toolkit_wheels("12.9", linker=True), *header_wheels(TORCH)]
 
     def build(folder):
         options = ["--no-deps", "--platform", "win_amd64", "--dest", folder]

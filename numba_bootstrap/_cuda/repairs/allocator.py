@@ -1,6 +1,5 @@
 """Gives an older numba-cuda the allocator that Numba once had for every target, as 0.20 does."""
 
-from importlib import import_module
 from typing import Any
 
 from ..._faults import Fault, FixedBy
@@ -27,7 +26,7 @@ REPAIR.reads("numba.np.arrayobj", "intrin_alloc")
 def _lend(cuda: Cuda) -> None:
     from numba.core import extending, types
 
-    allocate = import_module("numba.np.arrayobj").intrin_alloc
+    allocate = cuda.loaded("numba.np.arrayobj").intrin_alloc
     in_force = [True]  # Numba's registries cannot forget, so the overload declines instead
 
     def overload(cls: Any, size: Any, alignment: Any) -> Any:
