@@ -40,7 +40,11 @@ def _needs(context: Context, distribution: str) -> Iterator[Requirement]:
     lines = re.findall(rf"(?im)^(?:Requires-Dist: *)?((?:{names})\b[^;\n]*)$", metadata)
     if distribution == "numba":
         # A build can be stricter than its metadata, and then says so.
-        lines += filter(None, [numpy_bound(context.error)])
+        bound = numpy_bound(context.error)
+        if ">" in bound:  # on its own, this would bring the newest NumPy
+            ceilings = re.findall(r"(?im)^numpy[^<\n]*(<=?[0-9.]+)", "\n".join(lines))
+            bound = ",".join([bound, *ceilings])
+        lines += filter(None, [bound])
         for numba, needs in _UNDECLARED.items():
             lines += needs if _holds(context, Requirement(numba)) else ()
     for line in lines:

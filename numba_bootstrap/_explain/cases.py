@@ -52,11 +52,17 @@ _READERS: dict[
     tracebacks.while_setting_up: (_EXCEPTION, tracebacks.CLUE_OF_SETTING_UP),
 }
 
+
+def _numpy_command(error: str) -> str:
+    """With Numba named too, pip keeps to its other bound."""
+    return numpy_bound(error) and f'pip install numba "{numpy_bound(error)}"'
+
+
 # For some faults, the numbers in the error add a sentence to the answer.
 _DETAILS: dict[Fault, Callable[[str], str]] = {
     FAULTS["ptx-version"]: clues.advice_for_ptx,
     toolkit.LIBNVVM_UNFIT: lambda text: clues.toolkit_for(clues.architecture(text)),
-    packages.NUMPY_SKEW: lambda text: numpy_bound(text) and f'pip install "{numpy_bound(text)}"',
+    packages.NUMPY_SKEW: _numpy_command,
 }
 
 

@@ -55,5 +55,8 @@ def downgraded(specs: Sequence[str], versions: Mapping[str, str]) -> Iterator[st
 
 def numpy_bound(error: str) -> str:
     """The requirement that Numba's complaint amounts to."""
-    limit = re.search(r"needs ?NumPy ?([0-9]+)\.([0-9]+) ?or ?less", error)
-    return f"numpy<{limit[1]}.{int(limit[2]) + 1}" if limit else ""
+    limit = re.search(r"needs ?NumPy ?([0-9]+)\.([0-9]+) ?or ?(less|greater)", error)
+    if limit is None:
+        return ""
+    major, minor, side = limit.groups()
+    return f"numpy<{major}.{int(minor) + 1}" if side == "less" else f"numpy>={major}.{minor}"

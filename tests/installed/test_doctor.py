@@ -73,6 +73,13 @@ def test_version_skew(old_built_in, package, expected):
     doctor(old_built_in, 1, expected, path=path)
 
 
+def test_a_numba_that_refuses_a_numpy_which_its_metadata_allows():
+    python = installs.Install("3.8", "0.58.0", "pip 11.8").get()
+    path = [cache.wheels("numpy==1.21.6", python="3.8")]
+    assert "needs NumPy 1.22 or greater" in python.stock("import numba", path=path).stderr
+    doctor(python, 1, "'numpy<1.26,>=1.22'", path=path)
+
+
 def test_a_gpu_older_than_the_toolkit(numba_cuda, gpu):
     doctor(numba_cuda, 1, "it starts at 7.5", "nvidia-cuda-nvcc-cu12", **gpu(cc=(6, 1)))
 

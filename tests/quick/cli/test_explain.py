@@ -57,6 +57,7 @@ def test_a_fault_of_the_program_is_told_from_the_set_ups(name, form, cli):
         ("libnvvm : error: -arch=compute_120 is an unsupported option", "needs CUDA 12.8 or later"),
         ("libnvvm : error: -arch=compute_50 is an unsupported option", "Numba's default"),
         ("ImportError: Numba needs NumPy 2.2 or less. Got NumPy 2.4.", '"numpy<2.3"'),
+        ("Numba needs NumPy 1.22 or greater. Got NumPy 1.21.", 'install numba "numpy>=1.22"'),
         ("module 'numba.cuda.types' has no attribute 'NPDatetime'", "moved-types"),
     ],
 )
