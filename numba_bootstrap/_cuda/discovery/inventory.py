@@ -186,6 +186,8 @@ def _near(host: Host, scanner: Scanner, path: str, origin: str) -> list[Piece]:
         if name in ("cuda_nvcc", "nvidia"):
             nvidia = root if name == "nvidia" else os.path.dirname(root)
             found = _wheels(scanner, nvidia, origin)
+            if origin == PIN and name == "cuda_nvcc":  # which rules out the wheels of CUDA 13
+                found = [piece for piece in found if piece.root == nvidia]
         else:
             found = (
                 _conda(host, scanner, root, origin)
