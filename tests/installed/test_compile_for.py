@@ -1,5 +1,7 @@
 """`compile_for`, on each CUDA target, on a machine with no driver."""
 
+import re
+
 import pytest
 
 from ..judge.draw import GPUS
@@ -61,6 +63,21 @@ def kernel(x):
 linked = cuda.jit(link=["thrice.cu"])(kernel)
 assert compile_for(linked, (x,), "A100").assembled and linked.targetoptions["link"] == ["thrice.cu"]
 print(json.dumps(error(kernel, (x,), "A100")))
+"""
+# No file; and one that is named by the kernel, by the function that it calls, and by both.
+WAYS_TO_LINK = """
+with open("one.cu", "w") as file:
+    file.write('extern "C" __device__ int one(float* out) { *out = 1; return 0; }')
+
+def calling(link):
+    one = cuda.declare_device("one", float32(), link=link)
+    def kernel(x): x[0] = one()
+    return kernel
+
+def plain(x): x[0] = 1
+linking = cuda.jit(link=["one.cu"])
+kernels = plain, linking(calling([])), cuda.jit(calling(["one.cu"])), linking(calling(["one.cu"]))
+print(json.dumps([compile_for(kernel, (x,), GPU).assembled for kernel in kernels]))
 """
 
 
@@ -134,14 +151,22 @@ print(json.dumps([error(*call) for call in calls]))
         assert error.startswith(kind) and words in error
 
 
-def test_a_gpu_that_this_process_s_linker_has_dropped_gets_another():
+@pytest.mark.parametrize("target", list(TARGETS)[1:])
+def test_a_gpu_that_this_process_s_linker_has_dropped_gets_another(target):
     newer = installs.toolkit_wheels("13.0", linker=True)
-    python = installs.NUMBA_CUDA_12._replace(extra=tuple(newer)).get()
-    program = (
-        "def kernel(x): x[0] = 1\nprint(json.dumps(compile_for(kernel, (x,), 'V100').assembled))"
-    )
-    pin = {"NUMBA_BOOTSTRAP_TOOLKIT": python.site / "nvidia/cuda_nvcc"}
-    assert python.booted(START + program, **pin).value is True
+    python = TARGETS[target]._replace(toolkits="pip 12.9", extra=tuple(newer)).get()
+    program = on_target(f"{START}GPU = 'V100'{WAYS_TO_LINK}", target)
+    pin = dict(re.findall(r"Fix: +set (\w+)=(.+), which has", python.booted(program).stderr))
+    assert pin == {"NUMBA_BOOTSTRAP_TOOLKIT": str(python.site / "nvidia/cuda_nvcc")}
+    assert python.booted(program, **pin).value == [True] * 4
+
+
+@pytest.mark.parametrize("target", list(TARGETS)[1:])
+@pytest.mark.parametrize("core, compiles_cpp", [("0.5.1", True), ("0.6.0", False)])
+def test_a_cuda_core_that_asks_for_the_drivers_version_needs_no_driver(target, core, compiles_cpp):
+    path = [cache.wheels(f"cuda-core=={core}")]
+    program = on_target(f"{START}GPU = 'H100'{WAYS_TO_LINK}", target)
+    assert TARGETS[target].get().booted(program, path=path).value == [True, *[compiles_cpp] * 3]
 
 
 def test_without_an_assembler_it_says_that_it_stopped_at_ptx(no_toolkit):

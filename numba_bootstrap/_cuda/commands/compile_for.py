@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import os
 import re
 from typing import Any
 
 from ..._core.errors import BootstrapError
+from ..._core.files import lies_in
 from ..._core.host import Host
 from ..._core.versions import dotted
 from ..._faults.driver import DRIVER_MISSING
@@ -44,7 +46,7 @@ def compile_on(target: CudaTarget, kernel: Any, args: Any, gpu: gpus.Gpu) -> Com
     # This process's nvJitLink may have dropped the GPU, where another that is here has not.
     can_link = bool(plan.nvjitlink) and plan.facts.release(plan.nvjitlink).knows(gpu.capability)
     max_registers = getattr(kernel, "targetoptions", {}).get("max_registers")
-    with without_cache(plan):
+    with without_cache(plan), absent_gpu.driver_optional():
         try:
             ptx, code, files = absent_gpu.build(target, kernel, args, gpu.capability, can_link)
         except Exception as error:  # some linkers ask the driver for its version, and ours does not
@@ -102,6 +104,8 @@ def _raise_unless_served(plan: Plan, gpu: gpus.Gpu) -> None:
     if fault is None:
         better = other.pieces[Kind.NVVM]
         text = f"{nvvm.name}, which this process uses, {facts.dropped(nvvm.version)[0]}."
-        fix = f"set {PIN}={better.root}, which has CUDA {dotted(better.version)}"
+        wheel = os.path.join(better.root, "cuda_nvcc")  # its parent may hold CUDA 13 as well
+        root = wheel if lies_in(better.path, wheel) else better.root
+        fix = f"set {PIN}={root}, which has CUDA {dotted(better.version)}"
         fault = LIBNVVM_UNFIT.seen(text, nvvm.where, fix=fix)
     raise BootstrapError(str(fault))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import contextlib
 import copy
 import itertools
+import sys
 import threading
 from types import SimpleNamespace
 from typing import Any, Iterator
 
 from ..._core.versions import Version
+from ..._faults.driver import DRIVER_MISSING
 from ..._runtime.patches import Patches
 from ..._runtime.repair import resolve
 from ..discovery.target import CudaTarget
@@ -31,6 +33,29 @@ def build(
         elif files is not None:
             options["link"] = list(files)  # the target adds to it
         return target.build(kernel.py_func, target.argument_types(args), options, link)
+
+
+@contextlib.contextmanager
+def driver_optional() -> Iterator[None]:
+    """In this thread, a missing driver has a version, which cuda-core before 0.7 asks for."""
+    patches, thread = Patches(), threading.get_ident()
+    binding: Any = sys.modules.get("cuda.bindings.driver")
+
+    def version(original: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        try:
+            return original(*args, **kwargs)
+        except Exception as error:
+            if threading.get_ident() != thread or not DRIVER_MISSING.search(str(error)):
+                raise
+            # The last of the series, since cuda-core warns of an NVRTC newer than the driver.
+            return binding.CUresult.CUDA_SUCCESS, binding.CUDA_VERSION // 1000 * 1000 + 990
+
+    try:
+        if binding:
+            patches.wrap(binding, "cuDriverGetVersion", version)
+        yield
+    finally:
+        patches.undo()
 
 
 def _for_any_gpu(options: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from ..._core.files import ancestors, lies_in
 from ..._core.host import Host
 from ..._core.trust import Trust
 from ..._core.versions import Version
+from ..._faults.driver import DRIVER_MISSING
 from ..discovery.kinds import Kind, Origin
 from ..discovery.toolkit import Piece
 from ..plan.choice import Plan
@@ -31,7 +32,13 @@ def assemble(
         files = [*files, plan.pieces[Kind.CUDADEVRT].path]
     if files and find_spec(f"{facts.target.module}.cudadrv.nvrtc") is None:  # before Numba 0.58
         return None
-    inputs = [(ptx.encode() + b"\0", "ptx", "kernel"), *(_read(plan, f, capability) for f in files)]
+    inputs = [(ptx.encode() + b"\0", "ptx", "kernel")]
+    try:
+        inputs += (_read(plan, file, capability) for file in files)
+    except Exception as failure:
+        if DRIVER_MISSING.search(str(failure)):  # cuda-core 0.6 compiles no C++ without one
+            return None
+        raise
     options = [f"-maxrregcount={max_registers}"] if max_registers else []
     error = facts.target.load(".cudadrv.driver").LinkerError
     linkers = [

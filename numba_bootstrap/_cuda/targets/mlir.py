@@ -64,10 +64,14 @@ class Mlir(CudaTarget):
                 return linked["ptx"], linked["cubin"], []
             # It writes PTX only without link-time optimisation, and always goes on to link.
             linker = self.load("numba_cuda_mlir.linker").Linker
-            patches.set(linker, "complete", lambda self: SimpleNamespace(code=None))
+            for name in ("add_file_guess_ext", "add_ptx", "complete"):
+                patches.set(linker, name, lambda *args, **kwargs: SimpleNamespace(code=None))
             plain = {**options, "lto": False, "_lto_explicit": True, "link": []}
-            ptx = dispatcher(function, plain).compile(types).metadata["ptx"]
-            return ptx, linked["cubin"] if linked else None, []
+            built = dispatcher(function, plain).compile(types).metadata
+            if linked:
+                return built["ptx"], linked["cubin"], []
+            files = (*(options.get("link") or ()), *built["linked_external_link_items"])
+            return built["ptx"], None, list(dict.fromkeys(files))
         finally:
             patches.undo()
 
