@@ -64,7 +64,7 @@ linked = cuda.jit(link=["thrice.cu"])(kernel)
 assert compile_for(linked, (x,), "A100").assembled and linked.targetoptions["link"] == ["thrice.cu"]
 print(json.dumps(error(kernel, (x,), "A100")))
 """
-# No file; and one that is named by the kernel, by the function that it calls, and by both.
+# No file; a barrier's; and one that is named by the kernel, by the function that it calls, or by both.
 WAYS_TO_LINK = """
 with open("one.cu", "w") as file:
     file.write('extern "C" __device__ int one(float* out) { *out = 1; return 0; }')
@@ -75,8 +75,9 @@ def calling(link):
     return kernel
 
 def plain(x): x[0] = 1
+def waiting(x): cuda.cg.this_grid().sync()
 linking = cuda.jit(link=["one.cu"])
-kernels = plain, linking(calling([])), cuda.jit(calling(["one.cu"])), linking(calling(["one.cu"]))
+kernels = plain, waiting, linking(calling([])), cuda.jit(calling(["one.cu"])), linking(calling(["one.cu"]))
 print(json.dumps([compile_for(kernel, (x,), GPU).assembled for kernel in kernels]))
 """
 
@@ -158,7 +159,7 @@ def test_a_gpu_that_this_process_s_linker_has_dropped_gets_another(target):
     program = on_target(f"{START}GPU = 'V100'{WAYS_TO_LINK}", target)
     pin = dict(re.findall(r"Fix: +set (\w+)=(.+), which has", python.booted(program).stderr))
     assert pin == {"NUMBA_BOOTSTRAP_TOOLKIT": str(python.site / "nvidia/cuda_nvcc")}
-    assert python.booted(program, **pin).value == [True] * 4
+    assert python.booted(program, **pin).value == [True] * 5
 
 
 @pytest.mark.parametrize("target", list(TARGETS)[1:])
@@ -166,7 +167,7 @@ def test_a_gpu_that_this_process_s_linker_has_dropped_gets_another(target):
 def test_a_cuda_core_that_asks_for_the_drivers_version_needs_no_driver(target, core, compiles_cpp):
     path = [cache.wheels(f"cuda-core=={core}")]
     program = on_target(f"{START}GPU = 'H100'{WAYS_TO_LINK}", target)
-    assert TARGETS[target].get().booted(program, path=path).value == [True, *[compiles_cpp] * 3]
+    assert TARGETS[target].get().booted(program, path=path).value == [True] * 2 + [compiles_cpp] * 3
 
 
 def test_without_an_assembler_it_says_that_it_stopped_at_ptx(no_toolkit):

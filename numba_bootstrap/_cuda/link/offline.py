@@ -26,7 +26,7 @@ def assemble(
 ) -> bytes | None:
     """The cubin, by nvJitLink or else `ptxas`. None where neither can serve this PTX and GPU."""
     facts, nvvm = plan.facts, plan.pieces.get(Kind.NVVM)
-    if "cudaCG" in ptx:  # a grid-wide barrier
+    if "cudaCG" in ptx and not any("cudadevrt" in str(f) for f in files):  # a grid-wide barrier
         if Kind.CUDADEVRT not in plan.pieces:
             return None
         files = [*files, plan.pieces[Kind.CUDADEVRT].path]
