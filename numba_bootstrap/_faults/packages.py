@@ -104,6 +104,10 @@ NO_LINKER_PACKAGE = Fault("missing-dependency/no-linker-package",
     fix="install its build for the CUDA that `nvidia-smi` shows, with all its dependencies",
     errors=tuple(f"No module named '{name}'" for name in ("pynvjitlink", "cubinlinker",
                                                           "ptxcompiler")))
+UNKNOWN_PYTHON = Fault("version-skew/unknown-python", fixed_by=FixedBy.FIX,
+    cause="numba-cuda or Numba is older than this Python, and cannot read its bytecode.",
+    fix="upgrade it; if no later release has a wheel for this Python, use another Python",
+    errors=("NotImplementedError: (3, 1",))
 TYPING_IN_PACKAGE = Fault("version-skew/typing-in-package",
     cause="Numba cannot compile a function of an installed package.",
     causes=(

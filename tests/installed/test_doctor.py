@@ -74,10 +74,16 @@ def test_version_skew(old_built_in, package, expected):
 
 
 def test_a_numba_that_refuses_a_numpy_which_its_metadata_allows():
-    python = installs.Install("3.8", "0.58.0", "pip 11.8").get()
+    python = Install("3.8", "0.58.0", "pip 11.8").get()
     path = [cache.wheels("numpy==1.21.6", python="3.8")]
     assert "needs NumPy 1.22 or greater" in python.stock("import numba", path=path).stderr
     doctor(python, 1, "'numpy<1.26,>=1.22'", path=path)
+
+
+def test_a_numba_cuda_that_is_older_than_python():
+    python = Install("3.14", "0.65.0", "pip 12.9", "0.20.1", ("cuda-core<0.5",)).get()
+    assert "NotImplementedError: (3, 14)" in python.stock("import numba.cuda").stderr
+    doctor(python, 1, "does not work with this Python", "'numba-cuda>=0.21'")
 
 
 def test_a_gpu_older_than_the_toolkit(numba_cuda, gpu):

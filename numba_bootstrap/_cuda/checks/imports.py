@@ -1,10 +1,10 @@
-"""Why the target does not import, where NVIDIA's packages or Numba are out of step with it."""
+"""Why the target does not import: NVIDIA's packages, Numba or Python are out of step with it."""
 
 from typing import Iterator
 
 from ..._core.versions import dotted, numbers
 from ..._faults import Finding, Install
-from ..._faults.packages import CORE_SKEW, OLD_PATHFINDER
+from ..._faults.packages import CORE_SKEW, OLD_PATHFINDER, UNKNOWN_PYTHON
 from ..._install.installers import with_command
 from ..._runtime.backend import Context
 from ..plan.verdict import outgrown
@@ -12,7 +12,13 @@ from ..plan.verdict import outgrown
 
 def check(context: Context) -> Iterator[Finding]:
     """Read from the error that the target gave."""
-    finding = outgrown(context.report.plan.facts.target, context.error)
+    target = context.report.plan.facts.target
+    if UNKNOWN_PYTHON.search(context.error):
+        major, minor = (*target.release, 0, 0)[:2]
+        later = Install((f"{target.distribution}>={major}.{minor + 1}",))
+        text = f"{target.label} does not work with this Python."
+        yield with_command(context.host, UNKNOWN_PYTHON.seen(text, install=later))
+    finding = outgrown(target, context.error)
     if finding:  # the same as the plan's, where the table knows it too
         yield with_command(context.host, finding)
     if (missing := OLD_PATHFINDER.search(context.error)) and context.version("cuda-pathfinder"):
