@@ -33,6 +33,10 @@ OLD_PATHFINDER = Fault("version-skew/old-pathfinder", fixed_by=FixedBy.FIX,
     fix="upgrade cuda-pathfinder",
     errors=("module 'cuda.pathfinder' has no attribute",
             "cannot import name '...' from 'cuda.pathfinder'"))
+OLD_BINDINGS = Fault("version-skew/old-bindings", fixed_by=FixedBy.FIX, package="cuda-bindings",
+    cause="cuda-bindings uses a private name that a later cuda-pathfinder has dropped.",
+    fix="upgrade cuda-bindings, within its series of CUDA",
+    errors=("module 'cuda.pathfinder._dynamic_libs.supported_nvidia_libs' has no attribute '...'",))
 OUTGROWN = Fault("version-skew/outgrown", fixed_by=FixedBy.FIX,
     cause="numba-cuda and Numba are far apart in age, and one has moved what the other uses.",
     fix="install a Numba of the same age",

@@ -86,6 +86,13 @@ def test_a_numba_cuda_that_is_older_than_python():
     doctor(python, 1, "does not work with this Python", "'numba-cuda>=0.21'")
 
 
+def test_bindings_that_are_too_old_for_the_pathfinder():
+    extra = ("cuda-bindings==12.9.1", "cuda-core<1.3")
+    python = installs.NUMBA_CUDA_12._replace(extra=extra).get()
+    assert "no attribute 'IS_WINDOWS'" in python.booted("import numba.cuda").stderr
+    doctor(python, 1, "'cuda-bindings>12.9.1,<13'")
+
+
 def test_a_gpu_older_than_the_toolkit(numba_cuda, gpu):
     doctor(numba_cuda, 1, "it starts at 7.5", "nvidia-cuda-nvcc-cu12", **gpu(cc=(6, 1)))
 
