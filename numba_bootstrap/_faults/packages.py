@@ -33,7 +33,7 @@ OLD_PATHFINDER = Fault("version-skew/old-pathfinder", fixed_by=FixedBy.FIX,
     fix="upgrade cuda-pathfinder",
     errors=("module 'cuda.pathfinder' has no attribute",
             "cannot import name '...' from 'cuda.pathfinder'"))
-OLD_BINDINGS = Fault("version-skew/old-bindings", fixed_by=FixedBy.FIX, package="cuda-bindings",
+NEW_PATHFINDER = Fault("version-skew/new-pathfinder", fixed_by=FixedBy.FIX, package="cuda-bindings",
     cause="cuda-bindings uses a private name that a later cuda-pathfinder has dropped.",
     fix="upgrade cuda-bindings, within its series of CUDA",
     errors=("module 'cuda.pathfinder._dynamic_libs.supported_nvidia_libs' has no attribute '...'",))

@@ -4,7 +4,7 @@ from typing import Iterator
 
 from ..._core.versions import dotted, numbers
 from ..._faults import Finding, Install
-from ..._faults.packages import CORE_SKEW, OLD_BINDINGS, OLD_PATHFINDER, UNKNOWN_PYTHON
+from ..._faults.packages import CORE_SKEW, NEW_PATHFINDER, OLD_PATHFINDER, UNKNOWN_PYTHON
 from ..._install.installers import with_command
 from ..._runtime.backend import Context
 from ..plan.verdict import outgrown
@@ -25,9 +25,9 @@ def check(context: Context) -> Iterator[Finding]:
         newer = (f"cuda-pathfinder>{context.version('cuda-pathfinder')}",)
         finding = OLD_PATHFINDER.seen(found=missing[0], install=Install(newer, newer))
         yield with_command(context.host, finding)
-    if (missing := OLD_BINDINGS.search(context.error)) and context.version("cuda-bindings"):
+    if (missing := NEW_PATHFINDER.search(context.error)) and context.version("cuda-bindings"):
         newer = (f"cuda-bindings>{context.version('cuda-bindings')},<{target.bindings[0] + 1}",)
-        finding = OLD_BINDINGS.seen(found=missing[0], install=Install(newer, newer))
+        finding = NEW_PATHFINDER.seen(found=missing[0], install=Install(newer, newer))
         yield with_command(context.host, finding)
     skew = CORE_SKEW.search(context.error)
     if skew:
